@@ -16,7 +16,7 @@ STAMP := $(ENVIRONMENT)/.truegain-installed
 WANTED := $(shell { pwd -P; cat pyproject.toml constraints.txt; } | cksum)
 
 export NAME PARAMS MUTANTS
-.PHONY: help install book chapter pdf test mutation lint check-studies audit data lab browser-test benchmarks clean
+.PHONY: help install book chapter pdf test mutation lint check-studies data lab browser-test benchmarks clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' Makefile | awk -F'|' '{printf "%-20s%s\n", $$1, $$2}'
@@ -55,9 +55,6 @@ lint: install ## Check style, types and import layers
 
 check-studies: install ## Rebuild the studies' results from their records
 	@"$(BIN)/python" -m truegain.experiments.audit
-
-# The released name of check-studies.
-audit: check-studies
 
 data: install ## Check the packaged field tables against upstream (downloads)
 	@"$(BIN)/python" -m truegain.experiments.field_data

@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from truegain._moved import keep_old_paths
-
 if TYPE_CHECKING:
     from truegain.auditing import Audit, AuditFamily, AuditPlan, AuditResult, plan_audit
     from truegain.certification.certificate import Certificate
@@ -12,6 +10,8 @@ if TYPE_CHECKING:
     from truegain.certification.diagnosis import Diagnosis
     from truegain.certification.monitor import Monitor
     from truegain.certification.panel import PanelCertificate, certify_with_panel
+    from truegain.comparison.candidates import CandidateComparisons, compare_candidates
+    from truegain.comparison.matched import MatchedComparison, compare
     from truegain.core.interval import Interval
     from truegain.core.labels import LabelWarning
     from truegain.core.results import Result
@@ -21,12 +21,8 @@ if TYPE_CHECKING:
     from truegain.gold.sign_test import GoldCertificate, certify_with_gold
     from truegain.identification.interval import GainInterval, identified_interval
     from truegain.planning.records import Plan, plan, plan_from_pilot
-    from truegain.transport.candidates import CandidateComparisons, compare_candidates
-    from truegain.transport.matched import MatchedComparison, compare
 
 __version__ = "0.2.0"
-
-keep_old_paths()
 
 __all__ = [
     "Audit",
@@ -66,14 +62,14 @@ _HOMES = {
     "AuditFamily": "auditing",
     "AuditPlan": "auditing",
     "AuditResult": "auditing",
-    "CandidateComparisons": "transport.candidates",
+    "CandidateComparisons": "comparison.candidates",
     "Certificate": "certification.certificate",
     "Diagnosis": "certification.diagnosis",
     "GainInterval": "identification.interval",
     "GoldCertificate": "gold.sign_test",
     "Interval": "core.interval",
     "LabelWarning": "core.labels",
-    "MatchedComparison": "transport.matched",
+    "MatchedComparison": "comparison.matched",
     "Monitor": "certification.monitor",
     "Names": "core.summary",
     "PanelCertificate": "certification.panel",
@@ -84,8 +80,8 @@ _HOMES = {
     "certify": "certification.certify",
     "certify_with_gold": "gold.sign_test",
     "certify_with_panel": "certification.panel",
-    "compare": "transport.matched",
-    "compare_candidates": "transport.candidates",
+    "compare": "comparison.matched",
+    "compare_candidates": "comparison.candidates",
     "identified_interval": "identification.interval",
     "plan": "planning.records",
     "plan_audit": "auditing",

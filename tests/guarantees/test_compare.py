@@ -6,10 +6,10 @@ from scipy.stats import binom
 from support.exact_errors import chances, samples
 
 from truegain import compare
-from truegain.transport.candidates import compare_candidates
-from truegain.transport.exact import least_gain, p_value
-from truegain.transport.gain_bounds import Design, slice_intervals
-from truegain.transport.pairing import Pool
+from truegain.comparison.candidates import compare_candidates
+from truegain.comparison.exact import least_gain, p_value
+from truegain.comparison.gain_bounds import Design, slice_intervals
+from truegain.comparison.pairing import Pool
 
 
 def chance_of_ties(end, n, span=4):

@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from truegain.cli.outputs import Outcome, check_outputs
+from truegain.core.settings import settings_written_as
 from truegain.evidence.saving import save_together
-from truegain.reading.settings import settings_written_as
 
 
 def run_command(arguments: Namespace) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from truegain.core.label_check import LabelError
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted
 from truegain.evidence.fingerprints import digest_rows
@@ -15,7 +16,6 @@ from truegain.reading.files import File
 from truegain.reading.layout import Layout
 from truegain.reading.records import Records, read_records
 from truegain.reading.scan import AmbiguousFileError
-from truegain.reading.settings import setting
 
 VERSION = 2
 # These explain a verdict, and a later release may word or itemise them differently.

@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from truegain._moved import MOVED
-
 LIBRARY = Path(__file__).parents[2]
 
 _COMMAND = "truegain.cli.main"
@@ -18,8 +16,8 @@ _PROCESS_STARTERS = {"subprocess", "system", "popen"}
 _DATA = "/data"
 
 # These modules load only what their importer asks for, and so the imports are charged to the importer.
-_AGENTS = {"truegain._moved", "truegain.experiments.study"}
-_ON_REQUEST = {**MOVED, "truegain.experiments.study.load_study": ["truegain.experiments.*.study"]}
+_AGENTS = {"truegain.experiments.study"}
+_ON_REQUEST = {"truegain.experiments.study.load_study": ["truegain.experiments.*.study"]}
 
 
 class SourceTree:
@@ -87,7 +85,7 @@ class SourceTree:
         ]
         name = f"{package}.{attribute}"
         defined = {getattr(node, "name", None) or getattr(node, "id", None) for node in ast.walk(tree)}
-        if homes or attribute in defined or name in MOVED or self._source_file(name):
+        if homes or attribute in defined or self._source_file(name):
             return homes
         return [f"{package.partition('.')[0]}.*"]
 

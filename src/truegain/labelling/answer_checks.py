@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from truegain.certification.comparators import sign_test
+from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, named
 from truegain.evidence.audit_file import Item
-from truegain.reading.settings import setting
 
 _BEYOND_A_JUDGES_NOISE = 0.01
 

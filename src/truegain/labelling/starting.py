@@ -10,6 +10,7 @@ import numpy as np
 
 from truegain.auditing import STRATEGY
 from truegain.core.reruns import rerun_warning, runs_follow_scores
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, named
 from truegain.evidence.audit_file import MOST_ITEMS, Item, Settings
@@ -17,7 +18,6 @@ from truegain.labelling.answer_checks import check_answers
 from truegain.labelling.sheets import CANNOT_TELL, UNSURE
 from truegain.reading.grades import falling_grades
 from truegain.reading.items import Items
-from truegain.reading.settings import setting
 
 MOST_CANDIDATES = 8
 MOST_GRADES = 11

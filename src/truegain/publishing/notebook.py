@@ -36,6 +36,16 @@ subset.Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
 _receiver: Receiver | None = None
 
 
+class ParameterError(ValueError):
+    """A reader's parameter that the chapter cannot run with."""
+
+
+def require(holds: object, rule: str) -> None:
+    """Refuse a parameter in the cell that follows the parameters, before any work is done."""
+    if not holds:
+        raise ParameterError(f"{rule}. Change it in the parameters cell")
+
+
 def glue(**values: object) -> None:
     """Store numbers or wording for the `glue:text` role; wording with maths is for `glue:md`."""
     for name, value in values.items():

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.settings import setting
 from truegain.core.wording import counted, listed
 from truegain.reading.grades import read_grades
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs
-from truegain.reading.settings import setting
 from truegain.reading.slips import falling_score
 
 _PLAINLY_WIDER_THAN_A_SHARE = 4

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.codes import number_ids
+from truegain.core.settings import setting
 from truegain.core.spelling import tidy
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.request import Request
 from truegain.reading.runs import MOST_SPARE_VALUES, Cells, Remarks, Runs, among
-from truegain.reading.settings import setting
 
 Codes = NDArray[np.intp]
 

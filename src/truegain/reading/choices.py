@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.label_check import Remedies, check_labels
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical, tidy
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.grades import GAPS
 from truegain.reading.groups import MOST_LABELS, too_many_labels
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells
-from truegain.reading.settings import setting
 
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 

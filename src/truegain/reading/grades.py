@@ -9,10 +9,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.runs import Cells, Runs, among
-from truegain.reading.settings import setting
 
 _WORDS = {
     **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "right", "success"), 1.0),

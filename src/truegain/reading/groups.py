@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical, tidy
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.scan import AmbiguousFileError
-from truegain.reading.settings import setting
 from truegain.reading.source import Source, literal
 
 MOST_GROUPS = 2_000_000

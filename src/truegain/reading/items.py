@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.codes import means_by
+from truegain.core.settings import setting
 from truegain.core.wording import counted, listed
 from truegain.reading.accounting import Account, grade_runs
 from truegain.reading.alignment import Codes, check_criteria, check_questions, item_fields, join_ids, per_item
@@ -22,7 +23,6 @@ from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, Runs, choose
 from truegain.reading.score_columns import ScoreTable, blank, open_score_table
 from truegain.reading.score_tables import read_table
-from truegain.reading.settings import setting
 from truegain.reading.slips import swapped_systems
 
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.files import File, LocalFile
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.scan import Scan
-from truegain.reading.settings import setting
 from truegain.reading.source import Source, open_source
 
 _EXAMPLES = 3

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import quoted
-from truegain.reading.settings import setting
 
 MODELS = ("incumbent", "candidate")
 EMPTY_LABEL = ""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.files import File, LocalFile, local_file
@@ -26,7 +27,6 @@ from truegain.reading.groups import (
 from truegain.reading.joining import file_names, open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
 from truegain.reading.repeats import id_column, repeat_warnings
-from truegain.reading.settings import setting
 from truegain.reading.sheet import GOLD_COLUMN, read_sheet
 from truegain.reading.sheet_labels import SheetLabels
 from truegain.reading.source import Source

@@ -1,10 +1,10 @@
 """Noticing that an item has several rows, which would pass for independent records."""
 
+from truegain.core.settings import setting
 from truegain.core.wording import counted, quoted
 from truegain.reading.headers import loose
 from truegain.reading.joining import id_of
 from truegain.reading.layout import Layout
-from truegain.reading.settings import setting
 from truegain.reading.source import Source
 
 _THINGS = ("item", "doc", "example", "sample", "question", "prompt", "task", "instance", "record", "ticket")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from truegain.reading.settings import setting
+from truegain.core.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.settings import setting
 from truegain.core.wording import quoted
-from truegain.reading.settings import setting
 
 MOST_RUNS = 2_000_000
 # A field with more values than this is no use as a slice, and is kept only when asked for.

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
 from truegain.reading import json_records, parquet
 from truegain.reading.files import LocalFile
@@ -14,7 +15,6 @@ from truegain.reading.headers import count_found
 from truegain.reading.request import Request
 from truegain.reading.runs import MOST_RUNS, MOST_SPARE_VALUES, Cells, too_many_runs
 from truegain.reading.scan import literal
-from truegain.reading.settings import setting
 from truegain.reading.source import Source, open_source
 
 # The usual names of each role, likeliest first.

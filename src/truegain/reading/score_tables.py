@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from truegain.core.codes import number_ids
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import class_scores, is_side_mark, preference_scores
 from truegain.reading.grades import GAPS, look_like_scores
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
 from truegain.reading.score_columns import PAIR_COLUMNS, USUAL, ScoreTable
-from truegain.reading.settings import setting
 from truegain.reading.slips import shared_words
 
 # Rows that share an id but differ in one of these are not reruns of one item.

@@ -6,12 +6,12 @@ from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
+from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.groups import Groups, Mask, Texts
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.scan import AmbiguousFileError, literal
-from truegain.reading.settings import setting
 from truegain.reading.sheet import Entry, Sheet
 from truegain.reading.sheet_keys import item_mark, table_digest
 from truegain.reading.source import Source

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from truegain.core.settings import setting
 from truegain.core.wording import listed
 from truegain.reading.groups import Groups, Texts, find_first_row
-from truegain.reading.settings import setting
 from truegain.reading.source import Source
 
 # In a shorter table, or among many such rows, a label that occurs once is nothing unusual.

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
 from truegain.reading.files import LocalFile
 from truegain.reading.grids import Grid, GridCopy, Rows
 from truegain.reading.headers import find_header
 from truegain.reading.scan import Scan
-from truegain.reading.settings import setting
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LARGEST_BYTES = 50_000_000

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from truegain.core.settings import setting
 from truegain.core.summary import Names, Summary
 from truegain.core.wording import counted, listed, named, percent
 from truegain.evidence.judgement import Judgement
@@ -10,7 +11,6 @@ from truegain.evidence.table_receipts import Check
 from truegain.planning.records import Plan
 from truegain.reading.drawing import Draw
 from truegain.reading.records import Records
-from truegain.reading.settings import setting
 from truegain.reading.sheet import GOLD_COLUMN
 from truegain.reporting.verdict_words import describe_verdict
 

@@ -82,7 +82,7 @@ def test_other_parameters_are_announced_and_last_for_one_build(project, executed
         ("import truegain.reporting.render", "reporting/templates/summary.txt", ["opening"]),
         ("import subprocess", "cli/commands/plan.py", ["opening"]),
         ("!truegain --help", "cli/main.py", ["opening"]),
-        ("import truegain; truegain.compare", "transport/matched.py", ["opening"]),
+        ("import truegain; truegain.compare", "comparison/matched.py", ["opening"]),
         ("import truegain; truegain.compare", "certification/monitor.py", []),
         ("from truegain import Monitor", "certification/monitor.py", ["opening"]),
         ("import truegain as t; getattr(t, 'Monitor')", "certification/monitor.py", ["opening"]),

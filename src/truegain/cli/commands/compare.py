@@ -7,12 +7,12 @@ import numpy as np
 
 from truegain.cli.item_options import items_from
 from truegain.cli.outputs import Outcome
+from truegain.comparison.candidates import compare_all
+from truegain.comparison.gain_bounds import Design
+from truegain.comparison.pairing import Pool, Side
 from truegain.core.codes import number_ids
 from truegain.core.wording import named
 from truegain.reading.items import Items
-from truegain.transport.candidates import compare_all
-from truegain.transport.gain_bounds import Design
-from truegain.transport.pairing import Pool, Side
 
 
 def run(arguments: Namespace) -> Outcome:

@@ -9,10 +9,10 @@ from matplotlib.ticker import ScalarFormatter
 from numpy.typing import ArrayLike
 from scipy.stats import binom, norm
 
+from truegain.comparison.matched import MatchedComparison
 from truegain.publishing import style
 from truegain.transport.couplings import Coupling
 from truegain.transport.laws import expected_gain, expected_score, worst_gain
-from truegain.transport.matched import MatchedComparison
 
 
 def reversal(law: ArrayLike, incumbent: ArrayLike, candidate: ArrayLike) -> Figure:

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from truegain.core.settings import setting
 from truegain.core.wording import listed
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
 from truegain.reading.logs.gathering import gather
@@ -17,7 +18,6 @@ from truegain.reading.logs.json_stream import json_lines, stream
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose
-from truegain.reading.settings import setting
 
 _HEAD_CHARACTERS = 4096
 _LONGEST_FIRST_LINE = 20_000_000

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from truegain.core.settings import setting
 from truegain.core.spelling import tidy
 from truegain.core.wording import counted, listed
 from truegain.reading.logs.record import Caveat, Grader, Record, as_text
 from truegain.reading.request import Request
 from truegain.reading.runs import MOST_RUNS, Remarks, Runs, cells, choose, too_many_runs
-from truegain.reading.settings import setting
 
 _LONGEST_SPARE_VALUE = 100
 

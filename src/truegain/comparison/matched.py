@@ -7,16 +7,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from truegain.comparison import exact, wording
+from truegain.comparison.gain_bounds import Design, Method, slice_intervals, worst_case
+from truegain.comparison.matching import Empty, Ids, line_up
+from truegain.comparison.pairing import Floats, Pool, Side
 from truegain.core.interval import Interval
 from truegain.core.reruns import runs_follow_scores
 from truegain.core.results import Result, Verdict, json_value, verdict_of
 from truegain.core.slices import Slice
 from truegain.core.summary import Summary
 from truegain.core.wording import listed
-from truegain.transport import exact, wording
-from truegain.transport.gain_bounds import Design, Method, slice_intervals, worst_case
-from truegain.transport.matching import Empty, Ids, line_up
-from truegain.transport.pairing import Floats, Pool, Side
 
 FORMAT_VERSION = 1
 

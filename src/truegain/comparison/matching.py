@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from truegain.comparison.pairing import Codes, Floats, Pool, Side, sorted_ids
 from truegain.core.codes import number_ids
 from truegain.core.labels import Column, is_missing, read_column, refuse_reordering
 from truegain.core.scores import as_scores
 from truegain.core.wording import quoted
-from truegain.transport.pairing import Codes, Floats, Pool, Side, sorted_ids
 
 Empty = Literal["error", "drop", "lowest"]
 Ids = Iterable[Hashable]

@@ -11,9 +11,9 @@ from scipy.stats import binomtest, multinomial
 from support.validity import holds_level
 
 from truegain import compare
+from truegain.comparison.candidates import compare_candidates
+from truegain.comparison.gain_bounds import Design
 from truegain.core.codes import means_by, number_ids
-from truegain.transport.candidates import compare_candidates
-from truegain.transport.gain_bounds import Design
 
 
 def paired(old, new, **options):

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.validity import holds_level
 
+from truegain.comparison.matched import compare
 from truegain.transport.laws import worst_gain
-from truegain.transport.matched import compare
 
 IDS = [f"item {number}" for number in range(300)]
 OLD = [0.0] * 100 + [1.0] * 200

@@ -10,7 +10,7 @@ from truegain.core.summary import Bar, IntervalChart, Summary, Table, Tone
 from truegain.core.wording import counted, listed, named
 
 if TYPE_CHECKING:
-    from truegain.transport.matched import MatchedComparison
+    from truegain.comparison.matched import MatchedComparison
 
 TAKEN_AS_TRUE = (
     "This takes the scores as true. An LLM judge may favour either side, so its scores call for a check by "

@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.comparison.exact import DISCORDANCE_SHARE, least_gain
+from truegain.comparison.pairing import Floats, Pool, Side
 from truegain.core.bounded_mean import lower_bound, mean_interval
 from truegain.core.checks import check_level
 from truegain.core.codes import number_ids
@@ -13,8 +15,6 @@ from truegain.core.interval import Interval
 from truegain.core.labels import in_order
 from truegain.core.scores import as_range
 from truegain.core.slices import Slice
-from truegain.transport.exact import DISCORDANCE_SHARE, least_gain
-from truegain.transport.pairing import Floats, Pool, Side
 
 MOST_SLICES = 1_000
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from truegain.comparison import wording
+from truegain.comparison.gain_bounds import Design, Method
+from truegain.comparison.matched import FORMAT_VERSION, MatchedComparison, compare_sides
+from truegain.comparison.matching import Empty, Ids, line_up
+from truegain.comparison.pairing import Pool, Side
 from truegain.core.results import Result, Verdict
 from truegain.core.summary import Bar, IntervalChart, Summary, Table
 from truegain.core.wording import counted, named
-from truegain.transport import wording
-from truegain.transport.gain_bounds import Design, Method
-from truegain.transport.matched import FORMAT_VERSION, MatchedComparison, compare_sides
-from truegain.transport.matching import Empty, Ids, line_up
-from truegain.transport.pairing import Pool, Side
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Paired comparisons of scores that are taken as true."""

@@ -1,0 +1,89 @@
+"""The one place that decides whether to ship: exit 0, `.accepted` and a true result all come from here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from truegain.core.settings import setting
+from truegain.core.wording import listed, named
+
+# Stable names for the doubts that only the user can settle.
+CODES = {
+    "judge-only": "a model's scores or labels would be taken as true",
+    "slice-worse": "the candidate is shown worse on a slice",
+    "different-graders": "the systems were graded by different graders",
+    "different-references": "the systems were graded against different references",
+    "different-questions": "the systems were asked different things under one id",
+    "different-conditions": "the systems ran under different limits or settings",
+    "different-scales": "the systems' scores seem to be on different scales",
+    "edited-scores": "scores were changed after the run",
+    "retried": "failed runs seem to have been repeated until they passed",
+    "dependent-items": "items repeat or share a source, and the verdict needs them to be independent",
+    "cluster-weights": "the verdict holds for clusters weighted equally, but not item by item",
+    "swapped": "the incumbent and the candidate seem to be the wrong way round",
+    "reversed-grades": "people's grades run against every judge's scores",
+    "lost-text": "some answers' text seems to be lost or garbled",
+}
+
+
+class Status(IntEnum):
+    """A command's exit status."""
+
+    SHIP = 0
+    NOT_CERTIFIED = 1
+    BAD_INPUT = 2
+    PERSON_NEEDED = 3
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """A doubt that could overturn a verdict. The message says what was seen and how to mend it."""
+
+    code: str
+    message: str
+    allowed: bool = False
+
+    def __post_init__(self) -> None:
+        checked_codes(self.code)
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Whether the evidence shows the claim, whether more labels are wanted, and the doubts beside it."""
+
+    shown: bool
+    finished: bool = True
+    blockers: tuple[Blocker, ...] = ()
+
+    @property
+    def standing(self) -> tuple[Blocker, ...]:
+        """The blockers that the user has not allowed."""
+        return tuple(blocker for blocker in self.blockers if not blocker.allowed)
+
+    @property
+    def status(self) -> Status:
+        if self.standing or not (self.shown or self.finished):
+            return Status.PERSON_NEEDED
+        return Status.SHIP if self.shown else Status.NOT_CERTIFIED
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is Status.SHIP
+
+
+def checked_codes(allow: str | Iterable[str]) -> tuple[str, ...]:
+    """The codes that a user allows, if each names a blocker."""
+    codes = (allow,) if isinstance(allow, str) else tuple(allow)
+    for code in codes:
+        if code not in CODES:
+            raise ValueError(
+                f"{setting('allow')} has no code {named(code)}. The codes are {listed(CODES, len(CODES))}"
+            )
+    return codes
+
+
+def allowing(blockers: Iterable[Blocker], allow: str | Iterable[str] = ()) -> tuple[Blocker, ...]:
+    """The blockers, each once, with those whose code is in `allow` marked as allowed."""
+    codes = checked_codes(allow)
+    marked = (replace(each, allowed=each.allowed or each.code in codes) for each in blockers)
+    return tuple(dict.fromkeys(marked))
