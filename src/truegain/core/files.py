@@ -2,21 +2,73 @@
 
 import os
 import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
+
+_USUAL, _OWNER_ONLY = 0o666, 0o600
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """Replace `path` with `content` in one step; text is written as UTF-8."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid4().hex}.part")
+    """Replace `path` with `content` in one step."""
+    save_together({Path(path): content})
+
+
+def save_together(files: Mapping[Path, str | bytes]) -> None:
+    """Replace every file, or none if one of them cannot be written. Text is written as UTF-8."""
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(_draft(path, content)) for path, content in files.items()}
+        for path, draft in drafts.items():
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path.resolve())
+
+
+def save_new(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Make a file. One that is already there, even since a moment ago, must be empty or the same.
+
+    A `private` file can be read by its owner alone.
+    """
+    target, mode = path.resolve(), _OWNER_ONLY if private else _USUAL
+    with _draft(path, content, mode) as draft:
+        if target.exists() and not target.stat().st_size:
+            target.unlink(missing_ok=True)
+        try:
+            _publish(draft, target, mode)
+        except FileExistsError:
+            if target.read_bytes() != content:
+                raise ValueError(
+                    f"{path} already exists and may hold someone's labels. Choose another path, or delete it"
+                ) from None
+
+
+def _publish(draft: Path, target: Path, mode: int) -> None:
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        os.link(draft, target)
+    except FileExistsError:
+        raise
+    except OSError:  # Memory sticks and some shared drives have no hard links.
+        with _created(target, mode) as file:
+            file.write(draft.read_bytes())
+
+
+@contextmanager
+def _draft(path: Path, content: str | bytes, mode: int = _USUAL) -> Iterator[Path]:
+    draft = path.resolve().with_name(f".{uuid4().hex}.part")
+    try:
+        try:
+            with _created(draft, mode) as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise ValueError(f"{path} cannot be written: {error.strerror}") from None
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _created(path: Path, mode: int) -> BinaryIO:
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode))

@@ -23,6 +23,8 @@ CODES = {
     "swapped": "the incumbent and the candidate seem to be the wrong way round",
     "reversed-grades": "people's grades run against every judge's scores",
     "lost-text": "some answers' text seems to be lost or garbled",
+    "doubt-as-tie": 'an earlier release counted "cannot tell" as a tie, and the verdict depends on that',
+    "stored-warning": "an earlier release stored a warning beside the verdict",
 }
 
 
@@ -86,4 +88,4 @@ def allowing(blockers: Iterable[Blocker], allow: str | Iterable[str] = ()) -> tu
     """The blockers, each once, with those whose code is in `allow` marked as allowed."""
     codes = checked_codes(allow)
     marked = (replace(each, allowed=each.allowed or each.code in codes) for each in blockers)
-    return tuple(dict.fromkeys(marked))
+    return tuple({(each.code, each.message): each for each in marked}.values())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from truegain.core.wording import points
+from truegain.core.wording import between
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Interval:
 
     def in_points(self) -> str:
         """The ends in percentage points, with the confidence."""
-        return f"{points(self.low)} to {points(self.high)} percentage points{self._level()}"
+        return f"{between(*self, scale=100)} percentage points{self._level()}"
 
     def _level(self) -> str:
         return f" ({100 * self.confidence:.10g}% confidence)" if self.confidence else ""

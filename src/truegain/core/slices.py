@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
+from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 from truegain.core.results import Verdict, verdict_of
 from truegain.core.summary import Table
-from truegain.core.wording import counted, named, points
+from truegain.core.wording import between, counted, listed, named
 
 MOST_SLICES = 1000
 _MOST_ROWS = 20
@@ -40,21 +41,43 @@ def check_slice_count(count: int) -> None:
         )
 
 
-def slice_table(title: str, slices: Sequence[Slice], *, part: str = "Slice", size: str = "Records") -> Table:
-    """A row for each slice. Of a long list it keeps those shown worse, and then the largest."""
-    ranked = sorted(slices, key=lambda piece: (piece.verdict != "worse", -piece.n))
+def slice_table(
+    title: str, slices: Sequence[Slice], *, part: str = "Slice", size: str = "Records", scale: float = 100
+) -> Table:
+    """A row for each slice that shows something, the losses first. The others take one sentence."""
+    decided = [piece for piece in slices if piece.verdict != "undecided"]
+    ranked = sorted(decided, key=lambda piece: (piece.verdict != "worse", -piece.n))
     shown = ranked[: max(_MOST_ROWS, sum(piece.verdict == "worse" for piece in slices))]
-    caption = (
-        f"The intervals hold all together with {100 * (slices[0].interval.confidence or 0):.10g}% "
-        'confidence. "Undecided" does not rule out a loss.'
-    )
-    if len(shown) < len(slices):
-        caption += f" Not listed: {len(slices) - len(shown):,} smaller ones, none shown worse."
+    caption = []
+    if shown:
+        confidence = 100 * (shown[0].interval.confidence or 0)
+        caption.append(f"The intervals hold all together with {confidence:.10g}% confidence.")
+    if len(shown) < len(decided):
+        caption.append(f"Not listed: {len(decided) - len(shown):,} more shown better.")
+    if undecided := [piece.name for piece in slices if piece.verdict == "undecided"]:
+        caption.append(f"Nothing is shown for {listed(undecided)}, so a loss there is not ruled out.")
     rows = [
-        (str(piece.name), f"{piece.n:,}", " to ".join(map(points, piece.interval)), piece.verdict)
+        (str(piece.name), f"{piece.n:,}", between(*piece.interval, scale=scale), piece.verdict)
         for piece in shown
     ]
-    return Table(title, (part, size, "Gain, points", "Finding"), rows, caption)
+    return Table(
+        title, (part, size, "Gain, points" if scale == 100 else "Gain", "Finding"), rows, " ".join(caption)
+    )
+
+
+def slice_blockers(
+    slices: Sequence[Slice], *, part: str = "slice", candidate: str = "The candidate"
+) -> list[Blocker]:
+    """A blocker that names the slices shown worse, if there are any. It belongs beside a "better" alone."""
+    worse = [piece.name for piece in slices if piece.verdict == "worse"]
+    if not worse:
+        return []
+    subject = f"the {part}" if len(worse) == 1 else f"{counted(len(worse), part)}:"
+    message = (
+        f"{candidate} is shown worse on {subject} {listed(worse)}. Mend that, or decide that the overall "
+        "gain is worth it."
+    )
+    return [Blocker("slice-worse", message)]
 
 
 def slice_warnings(slices: Sequence[Slice], *, part: str = "slice") -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Literal
 
+from truegain.core.gate import Gate, Status
 from truegain.core.interval import Interval
 from truegain.core.wording import named
 
@@ -31,12 +32,21 @@ NAMELESS = Names()
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text under column headings, such as one row for each slice, candidate or judge."""
+    """Rows of text under column headings. Without rows, the caption stands alone."""
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """One item to read, under the heading of its `group`. `parts` pairs a caption with users' text."""
+
+    group: str
+    title: str
+    parts: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,7 @@ class Bar:
     name: str
     interval: Interval
     style: Literal["gold", "noisy", "doubted"] = "gold"
+    estimate: float | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,16 @@ class IntervalChart:
 
 
 @dataclass(frozen=True)
+class ScoreChart:
+    """Many models' own scores, a row for each. The style "doubted" fades a model that has dropped out."""
+
+    bars: Sequence[Bar]
+    axis: str = "Score"
+    scale: float = 1
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
 class SensitivityChart:
     """The least gain at each budget, with a vertical line for each (caption, style, budget) in `marks`."""
 
@@ -69,22 +90,25 @@ class SensitivityChart:
 
 @dataclass(frozen=True)
 class Summary:
-    """A result in words. Every form shows all of it, except that only HTML draws the charts.
+    """A result in words. Every form shows all of it, except that only HTML has charts and examples.
 
     Attributes:
-        headline: The decision, in a few words.
+        headline: The finding, in a few words.
         statement: What was found.
         facts: Pairs of a name and a finding.
         warnings: Whatever could overturn the decision.
         notes: What else was noticed or done.
         assumptions: The conditions under which the decision holds.
-        next_step: What to do now.
+        next_step: How to get further. Whether to ship is for the gate alone to say.
         command: The words of the command that takes that step, without shell quoting.
         tables: Findings that come in rows.
         charts: Pictures of findings that the facts or tables also state.
-        tone: How the page colours the headline. Beside a warning, "good" is shown as "caution".
+        tone: How the page colours the headline. With a gate, only an acceptance is "good".
         source: The files that were read.
         date: The day of the decision, as year-month-day. A page without one shows the day it was made.
+        gate: What decides the opening line, with the blockers. None if nothing is to be shipped or kept.
+        actions: The opening line if the gate accepts, and if it refuses.
+        examples: Items to read. They hold users' text.
     """
 
     headline: str
@@ -96,10 +120,24 @@ class Summary:
     next_step: str = ""
     command: Sequence[str] = ()
     tables: Sequence[Table] = ()
-    charts: Sequence[IntervalChart | SensitivityChart] = ()
+    charts: Sequence[IntervalChart | ScoreChart | SensitivityChart] = ()
     tone: Tone = "neutral"
     source: str = ""
     date: str = ""
+    gate: Gate | None = None
+    actions: tuple[str, str] = ("Ship the candidate", "Keep the incumbent")
+    examples: Sequence[Example] = ()
+
+    @property
+    def action(self) -> str:
+        """What to do, which every form opens with. Empty without a gate."""
+        if self.gate is None:
+            return ""
+        if codes := list(dict.fromkeys(blocker.code for blocker in self.gate.standing)):
+            return f"Do not ship yet: settle {' and '.join(codes)}"
+        if self.gate.status is Status.PERSON_NEEDED:
+            return "Do not ship yet: label more items"
+        return self.actions[not self.gate.accepted]
 
     def warned(self, *warnings: str) -> "Summary":
         """The same with more warnings. Advice to go ahead does not survive one."""

@@ -1,5 +1,6 @@
 """Numbers and users' text, as messages and summaries show them."""
 
+import math
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 40
@@ -12,7 +13,21 @@ def percent(fraction: float) -> str:
 
 def points(gain: float) -> str:
     """A difference of accuracies in percentage points, with enough digits to show its sign."""
-    return f"{100 * gain:+.2g}" if 0 < abs(gain) < 1e-3 else f"{100 * gain + 0.0:+.2f}"
+    return f"{100 * gain:+.2g}" if 0 < abs(gain) < 1e-3 else f"{100 * gain + 0.0:+.1f}"
+
+
+def figure(value: float, width: float, *, signed: bool = True) -> str:
+    """A number to the precision that an interval of this width supports. It is never rounded to zero."""
+    decimals = min(max(1 - math.floor(math.log10(width)), 1), 6) if width > 0 else 3
+    sign = "+" if signed else ""
+    return (
+        f"{value:{sign}.1g}" if value and not round(value, decimals) else f"{value + 0.0:{sign}.{decimals}f}"
+    )
+
+
+def between(low: float, high: float, *, scale: float = 1, signed: bool = True) -> str:
+    """The ends of an interval, multiplied by `scale`."""
+    return " to ".join(figure(scale * end, scale * (high - low), signed=signed) for end in (low, high))
 
 
 def named(name: object) -> str:

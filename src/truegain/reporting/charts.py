@@ -6,26 +6,26 @@ from collections.abc import Callable, Sequence
 
 from markupsafe import Markup
 
-from truegain.core.summary import IntervalChart, SensitivityChart
-from truegain.core.wording import points
+from truegain.core.summary import IntervalChart, ScoreChart, SensitivityChart
+from truegain.core.wording import between, points
 
 _WIDTH = 560
 _SIDE = 48
+_ROW, _HALF_NAME = 22, 12
 # Captions must fit at the larger size that phones use.
 _LONGEST_LINE, _LETTER_WIDTH = 64, 8.5
 
 Scale = Callable[[float], float]
 
 
-def draw(chart: IntervalChart | SensitivityChart) -> Markup:
+def draw(chart: IntervalChart | ScoreChart | SensitivityChart) -> Markup:
     """The chart as an SVG element."""
+    if isinstance(chart, ScoreChart):
+        return _scores(chart)
     return _intervals(chart) if isinstance(chart, IntervalChart) else _sensitivity(chart)
 
 
 def _intervals(chart: IntervalChart) -> Markup:
-    def shown(value: float) -> str:
-        return points(value) if chart.scale == 100 else f"{chart.scale * value:+.3g}"
-
     ends = [chart.scale * end for bar in chart.bars for end in bar.interval]
     ticks = _ticks([0.0, chart.scale * chart.threshold, *ends])
     x, shapes, y = _scale(ticks, _SIDE + 8, _WIDTH - _SIDE - 8), [], 0
@@ -36,8 +36,8 @@ def _intervals(chart: IntervalChart) -> Markup:
             shapes.append(_text(min(max((left + right) / 2, half), _WIDTH - half), y + 6, line, "name"))
         y += 22
         shapes.append(_line(left, y, max(right, left + 2), y, f"bar {bar.style}"))
-        shapes.append(_text(left - 7, y + 5, _minus(shown(bar.interval.low)), "value end"))
-        shapes.append(_text(right + 7, y + 5, _minus(shown(bar.interval.high)), "value start"))
+        low, high = _minus(between(*bar.interval, scale=chart.scale)).split(" to ")
+        shapes += [_text(left - 7, y + 5, low, "value end"), _text(right + 7, y + 5, high, "value start")]
         y += 14
     bottom = y + 8
     axes = [_line(x(tick), 6, x(tick), bottom, "grid" if tick else "zero") for tick in ticks]
@@ -45,8 +45,35 @@ def _intervals(chart: IntervalChart) -> Markup:
         axes.append(_line(at := x(chart.scale * chart.threshold), 6, at, bottom, "mark"))
     axes += [_text(x(tick), bottom + 18, _signed(tick)) for tick in ticks]
     axes.append(_text(_WIDTH / 2, bottom + 40, chart.axis))
-    spoken = "; ".join(f"{bar.name}: {' to '.join(map(shown, bar.interval))}" for bar in chart.bars)
+    spoken = "; ".join(f"{bar.name}: {between(*bar.interval, scale=chart.scale)}" for bar in chart.bars)
     return _svg(axes + shapes, bottom + 48, f"{chart.axis}. {spoken}")
+
+
+def _scores(chart: ScoreChart) -> Markup:
+    marks = [] if chart.threshold is None else [chart.scale * chart.threshold]
+    ticks = _ticks([*marks, *(chart.scale * end for bar in chart.bars for end in bar.interval)])
+    names = [_shortened(bar.name) for bar in chart.bars]
+    start, bottom = _LETTER_WIDTH * max(map(len, names)) + 16, _ROW * len(names) + 10
+    x = _scale(ticks, start, _WIDTH - 24)
+    shapes = [_line(x(tick), 0, x(tick), bottom, "grid") for tick in ticks]
+    shapes += [_line(x(mark), 0, x(mark), bottom, "mark") for mark in marks]
+    for row, (name, bar) in enumerate(zip(names, chart.bars, strict=True)):
+        y, (left, right) = _ROW * row + 16, (x(chart.scale * end) for end in bar.interval)
+        shapes.append(_text(start - 12, y + 4, name, "name end"))
+        shapes.append(_line(left, y, max(right, left + 2), y, f"bar thin {bar.style}"))
+        if bar.estimate is not None and bar.estimate in bar.interval:
+            shapes.append(_line(at := x(chart.scale * bar.estimate), y - 7, at, y + 7, "estimate"))
+    shapes += [_text(x(tick), bottom + 18, _minus(f"{tick:g}")) for tick in ticks]
+    shapes.append(_text((start + _WIDTH - 24) / 2, bottom + 40, chart.axis))
+    spoken = "; ".join(
+        f"{bar.name}: {between(*bar.interval, scale=chart.scale, signed=False)}" for bar in chart.bars
+    )
+    return _svg(shapes, bottom + 48, f"{chart.axis}. {spoken}")
+
+
+def _shortened(name: str) -> str:
+    """Both ends are kept, since models' names often differ only in the last."""
+    return name if len(name) <= 2 * _HALF_NAME else f"{name[: _HALF_NAME - 1]}…{name[-_HALF_NAME:]}"
 
 
 def _sensitivity(chart: SensitivityChart) -> Markup:

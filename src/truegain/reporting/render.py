@@ -3,22 +3,24 @@
 import json
 import re
 import textwrap
-import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from tabulate import tabulate
 
 from truegain import __version__
 from truegain.core.results import json_value
-from truegain.core.summary import Summary, Table
+from truegain.core.settings import setting
+from truegain.core.summary import SensitivityChart, Summary, Table, Tone
 from truegain.reporting.charts import draw
 from truegain.reporting.shells import command_lines
 
 WIDTH = 78
 # "card" is the HTML that a notebook shows.
 _TEMPLATES = {"text": "summary.txt", "markdown": "summary.md", "html": "page.html", "card": "card.html"}
+_NOT_IN_JSON = ("charts", "examples", "gate", "actions")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NEGATIVE = re.compile(r"(?<!\S)-(?=\d+\.\d)")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~#$]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
@@ -32,7 +34,10 @@ def render(summary: Summary, form: str, fields: Mapping[str, Any] | None = None)
         raise ValueError(f"form must be 'text', 'markdown', 'html' or 'json', got {form!r}")
     rendered = _ENVIRONMENT.get_template(_TEMPLATES[form]).render(
         vars(summary),
-        tone="caution" if summary.warnings and summary.tone == "good" else summary.tone,
+        opening=summary.action or summary.headline,
+        statement=f"{summary.headline}. {summary.statement}" if summary.action else summary.statement,
+        blockers=_blockers(summary),
+        tone=_tone(summary),
         commands=command_lines(summary.command),
         today=date.today().isoformat(),
         version=__version__,
@@ -41,9 +46,36 @@ def render(summary: Summary, form: str, fields: Mapping[str, Any] | None = None)
 
 
 def json_fields(summary: Summary, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """A result's own fields, with its warnings and its summary."""
-    words = {name: json_value(value) for name, value in vars(summary).items() if name != "charts"}
-    return {**fields, "warnings": words["warnings"], "summary": words}
+    """What to do, then a result's own fields, then its summary. The gate's fields are never overridden."""
+    words = {name: json_value(value) for name, value in vars(summary).items() if name not in _NOT_IN_JSON}
+    decision = {}
+    if (gate := summary.gate) is not None:
+        decision = {
+            "action": summary.action,
+            "accepted": gate.accepted,
+            "status": int(gate.status),
+            "blockers": json_value(gate.blockers),
+        }
+    return {**decision, **fields, **decision, "warnings": words["warnings"], "summary": words}
+
+
+def _blockers(summary: Summary) -> list[tuple[str, str]]:
+    """A heading and a sentence for each blocker, the standing ones first."""
+    blockers = () if summary.gate is None else summary.gate.blockers
+    return [
+        (f"Allowed ({each.code})", each.message)
+        if each.allowed
+        else (f"Blocker ({each.code})", f"{each.message} To go on regardless: {setting('allow', each.code)}")
+        for each in sorted(blockers, key=lambda each: each.allowed)
+    ]
+
+
+def _tone(summary: Summary) -> Tone:
+    if summary.gate is None:
+        return summary.tone
+    if summary.gate.accepted or summary.gate.standing:
+        return "good" if summary.gate.accepted else "caution"
+    return "bad" if summary.tone == "bad" else "neutral"
 
 
 def _printable(text: object) -> str:
@@ -62,22 +94,9 @@ def _wrap(text: str, lead: str = "") -> str:
     )
 
 
-def _columns(text: str) -> int:
-    return sum(
-        2 if unicodedata.east_asian_width(letter) in "WF" else not unicodedata.combining(letter)
-        for letter in text
-    )
-
-
 def _aligned(table: Table) -> list[str]:
     rows = [[_printable(cell) for cell in row] for row in (table.columns, *table.rows)]
-    widths = [max(map(_columns, column)) + 2 for column in zip(*rows, strict=True)]
-    return [
-        "".join(
-            cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
+    return tabulate(rows, tablefmt="plain", disable_numparse=True).splitlines()
 
 
 def _markdown(text: object) -> str:
@@ -107,3 +126,4 @@ _ENVIRONMENT.filters |= {
     "fence": _fence,
     "draw": draw,
 }
+_ENVIRONMENT.tests["sensitivity"] = lambda chart: isinstance(chart, SensitivityChart)
