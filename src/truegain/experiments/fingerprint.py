@@ -15,7 +15,12 @@ from truegain.experiments.imports import SourceTree
 
 # These decide where and when a study runs, never what it finds.
 _MACHINERY = frozenset(
-    f"truegain.experiments.{name}" for name in ("fingerprint", "imports", "parallel", "study")
+    [
+        "truegain.experiments.fingerprint",
+        "truegain.experiments.imports",
+        "truegain.experiments.parallel",
+        "truegain.experiments.study",
+    ]
 )
 _ALWAYS = ("truegain.experiments.records", "truegain.experiments.seeds")
 
@@ -51,10 +56,11 @@ def read_sources(module: str) -> Sources:
         raise ValueError(
             f"run must be defined in a module file, so that its code can be hashed, not in {module}"
         )
-    own, *below = module.split(".")
-    root = Path(entry).parents[len(below) + (Path(entry).name == "__init__.py")]
-    tree = SourceTree({own: root}, files={module: Path(entry)})
-    return Sources.reached(tree, [module, *_ALWAYS], _MACHINERY)
+    if module != "__main__":
+        return Sources.reached(SourceTree(module.partition(".")[0]), [module, *_ALWAYS], _MACHINERY)
+    tree, script = SourceTree(), Path(entry).read_bytes()
+    used = Sources.reached(tree, [*tree.used_by_script(script.decode()), *_ALWAYS], _MACHINERY)
+    return Sources({module: hashlib.sha256(script).hexdigest(), **used.modules}, used.imports)
 
 
 @functools.cache

@@ -3,12 +3,14 @@
 import os
 import shutil
 from importlib import metadata
+from importlib.util import spec_from_file_location
 from types import SimpleNamespace
 
 import pytest
 from support.miniature_book import edit
 
-from truegain.experiments import fingerprint, imports
+import truegain
+from truegain.experiments import fingerprint
 from truegain.publishing.pipeline import build as pipeline
 from truegain.publishing.pipeline import fingerprints
 from truegain.publishing.pipeline.cache import Run
@@ -78,15 +80,16 @@ def test_other_parameters_are_announced_and_last_for_one_build(project, executed
     [
         ("pass", "cli/main.py", []),
         ("pass", "publishing/style.py", ["coins"]),
-        ("from truegain.cli.main import main", "cli/commands/plan.py", ["opening"]),
-        ("import truegain.reporting.render", "reporting/templates/summary.txt", ["opening"]),
-        ("import subprocess", "cli/commands/plan.py", ["opening"]),
+        ("from truegain.cli.main import main", "reading/items.py", ["opening"]),
+        ("import truegain.reporting.render", "reporting/templates/page.css", ["opening"]),
+        ("import subprocess", "reading/items.py", ["opening"]),
         ("!truegain --help", "cli/main.py", ["opening"]),
         ("import truegain; truegain.compare", "comparison/matched.py", ["opening"]),
         ("import truegain; truegain.compare", "certification/monitor.py", []),
         ("from truegain import Monitor", "certification/monitor.py", ["opening"]),
         ("import truegain as t; getattr(t, 'Monitor')", "certification/monitor.py", ["opening"]),
-        ("from truegain.certification.gold import certify_with_gold", "gold/sign_test.py", ["opening"]),
+        ("import truegain.core; truegain.Monitor", "certification/monitor.py", ["opening"]),
+        ("import truegain; truegain.compare", "reporting/render.py", ["opening"]),
         ("from truegain.publishing.explorers import bias", "publishing/explorers/explorer.js", ["opening"]),
         ("from truegain.experiments.controls.study import STUDY", "experiments/minigrid/runs.py", []),
         ("from truegain.experiments.study import load_study", "experiments/minigrid/runs.py", ["opening"]),
@@ -95,8 +98,8 @@ def test_other_parameters_are_announced_and_last_for_one_build(project, executed
 def test_an_edit_to_the_library_reruns_the_chapters_that_reach_it(
     project, executed, monkeypatch, code, edited, reruns
 ):
-    library = shutil.copytree(imports.LIBRARY / "truegain", project.root / "src/truegain")
-    monkeypatch.setattr(imports, "LIBRARY", library.parent)
+    library = shutil.copytree(truegain.__path__[0], project.root / "src/truegain")
+    monkeypatch.setattr(truegain, "__spec__", spec_from_file_location("truegain", library / "__init__.py"))
     edit(project, "notebooks/opening.md", "from pathlib import Path", code)
     assert executed() == ["opening"]
     (library / edited).write_bytes((library / edited).read_bytes() + b"\n")

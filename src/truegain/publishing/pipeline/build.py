@@ -5,6 +5,7 @@ from typing import Any
 import nbformat
 from filelock import FileLock
 
+from truegain.experiments.imports import SourceTree
 from truegain.publishing.pipeline.cache import Run, RunCache
 from truegain.publishing.pipeline.colophon import colophon
 from truegain.publishing.pipeline.execution import Job, execute_all
@@ -50,7 +51,8 @@ def _current_runs(
     cache = RunCache(project)
     if changed := cache.forget_all_if_side_outputs_changed():
         print(f"{changed} is missing or altered, so every chapter runs again.")
-    jobs = [Job(chapter, chapter_digest(chapter, project)) for chapter in chapters]
+    tree = SourceTree()
+    jobs = [Job(chapter, chapter_digest(chapter, project, tree)) for chapter in chapters]
     runs = {
         job.chapter.name: run
         for job in jobs

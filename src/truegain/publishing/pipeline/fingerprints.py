@@ -9,7 +9,7 @@ from pathlib import Path
 
 import truegain
 from truegain.experiments.fingerprint import Sources
-from truegain.experiments.imports import SourceTree, names_used
+from truegain.experiments.imports import SourceTree
 from truegain.publishing.pipeline.project import Chapter, Project
 
 # How a chapter is run and how its outputs are stored.
@@ -36,18 +36,18 @@ def folder_digest(folder: Path) -> str:
     return files_digest(folder.rglob("*"), folder)
 
 
-def chapter_sources(chapter: Chapter) -> Sources:
+def chapter_sources(chapter: Chapter, tree: SourceTree) -> Sources:
     """What the chapter's cells import, by the rules that studies follow."""
     cells = [cell.source for cell in chapter.code_cells]
     plain = [cell for cell in cells if _is_python(cell)]
     # A magic or a shell escape might run anything.
     unknown = [] if plain == cells else ["truegain.*"]
-    return Sources.reached(SourceTree(), ["ipykernel", *unknown, *names_used("\n".join(plain).encode())])
+    return Sources.reached(tree, ["ipykernel", *unknown, *tree.used_by_script("\n".join(plain))])
 
 
-def chapter_digest(chapter: Chapter, project: Project) -> str:
+def chapter_digest(chapter: Chapter, project: Project, tree: SourceTree) -> str:
     """Covers everything that the chapter's outputs depend on."""
-    sources = chapter_sources(chapter)
+    sources = chapter_sources(chapter, tree)
     runner = [file_digest(Path(__file__).with_name(name)) for name in _RUNNER]
     parts: list[object] = [[cell.source for cell in chapter.code_cells], sources.describe(), runner]
     if _FIELD_DATA_FINDER in sources.modules:
