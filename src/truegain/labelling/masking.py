@@ -1,0 +1,104 @@
+"""Keeping models' names from labellers, without hiding a word that is part of the answer."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import count
+
+from truegain.core.transcript import Response, ToolCall, Turn
+from truegain.evidence.audit_file import Item
+
+# People call systems by these names, and no model signs with one.
+_ROLE_WORDS = frozenset(
+    {"old", "new", "base", "baseline", "tuned", "candidate", "incumbent", "before", "after", "current"}
+    | {"main", "model", "system", "prompt", "agent", "run", "test", "control", "first", "second", "third"}
+)
+# A signature is on at least this many times as many items in its owners' runs as in the others'.
+_SIGNATURE_RATIO = 4
+
+
+def give_aways(names: Sequence[Sequence[str]], items: Iterable[Item]) -> list[str]:
+    """The words that would tell labellers whose answer they read. `names` has each system's names.
+
+    A name that the other systems use about as often is an ordinary word, and stays.
+    """
+    words = [{word for name in own for word in _words_of(name)} for own in names]
+    known = set().union(*words)
+    if not known:
+        return []
+    own, others = Counter[str](), Counter[str]()
+    for item in items:
+        asked = f"{item.question}\n{item.reference}"
+        for system, answer in enumerate(item.answers):
+            used = words_in("\n".join(texts_of(answer)), known)
+            unasked = used - words_in(asked, used)
+            own.update(unasked & words[system])
+            others.update(unasked - words[system])
+    # A word in every system's name tells none from another.
+    telling = known - set.intersection(*words)
+    rivals = {word: sum(word not in each for each in words) for word in telling}
+    return sorted(word for word in telling if own[word] * rivals[word] > _SIGNATURE_RATIO * others[word])
+
+
+def masked(answers: Sequence[Response | None], words: Collection[str], subject: str) -> list[Response | None]:
+    """The answers with `words` replaced, except those in `subject`, which is what the item is about.
+
+    Each spelling gets a stand-in of its own that no answer holds already, so different answers stay different.
+    """
+    everything = "\n".join(text for answer in answers for text in texts_of(answer))
+    hidden = words_in(everything, words) - words_in(subject, words)
+    if not hidden:
+        return list(answers)
+    pattern, stand_ins = _pattern(hidden), dict[str, str]()
+    numbered = (f"[model {number}]" if number > 1 else "[model]" for number in count(1))
+    unused = (stand_in for stand_in in numbered if stand_in not in everything)
+
+    def stand_in(found: re.Match[str]) -> str:
+        if found[0] not in stand_ins:
+            stand_ins[found[0]] = next(unused)
+        return stand_ins[found[0]]
+
+    def mask(text: str) -> str:
+        # A name with nothing around it is the answer, not a signature.
+        return pattern.sub(stand_in, text) if any(map(str.isalnum, pattern.sub("", text))) else text
+
+    return [answer and _rewritten(answer, mask) for answer in answers]
+
+
+def words_in(text: str, words: Collection[str]) -> set[str]:
+    """Those of the lower-case `words` that stand in `text` as whole words, in any case."""
+    lower = text.lower()
+    return {word for word in words if word in lower and _pattern([word]).search(text)}
+
+
+def texts_of(answer: Response | None) -> Iterator[str]:
+    if answer is not None:
+        yield answer.text
+        for turn in answer.turns:
+            yield turn.text
+            for call in turn.calls:
+                yield from (call.name, call.arguments)
+        for _, text in answer.shown:
+            yield text
+
+
+def _words_of(name: str) -> set[str]:
+    """From "anthropic/claude-3-haiku": that, "anthropic", "claude-3-haiku" and "claude"."""
+    parts = [name.lower(), *name.lower().split("/")]
+    families = [found[0] for part in parts if (found := re.match(r"[^\W\d_]+", part))]
+    return {word for word in (*parts, *families) if sum(map(str.isalpha, word)) >= 3} - _ROLE_WORDS
+
+
+def _pattern(words: Iterable[str]) -> re.Pattern[str]:
+    # Only Latin letters and digits join a word: Chinese has no spaces, and `orion_search` names Orion.
+    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    return re.compile(rf"(?:(?<![a-z0-9à-ɏ])|(?<=\\n))(?:{longest_first})(?![a-z0-9à-ɏ])", re.IGNORECASE)
+
+
+def _rewritten(answer: Response, change: Callable[[str], str]) -> Response:
+    def turn(old: Turn) -> Turn:
+        calls = tuple(ToolCall(change(call.name), change(call.arguments)) for call in old.calls)
+        return Turn(old.role, change(old.text), calls, old.images)
+
+    turns = tuple(map(turn, answer.turns))
+    return Response(change(answer.text), turns, tuple((name, change(text)) for name, text in answer.shown))
