@@ -1,13 +1,12 @@
-"""Figures and tables for the Transport chapter."""
+"""Figures for the Transport chapter."""
 
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 from numpy.typing import ArrayLike
-from scipy.stats import binom, norm
+from scipy.stats import norm
 
 from truegain.comparison.matched import MatchedComparison
 from truegain.publishing import style
@@ -97,23 +96,3 @@ def survival(result: MatchedComparison) -> Figure:
         axes.set(xlim=(0, 1.3 * shift), ylim=(0, 1.2 * drift))
     axes.set(xlabel=r"Task shift $\tau$ (total variation)", ylabel=r"Evaluator drift $\varepsilon$")
     return figure
-
-
-def misses(alpha: float) -> pd.DataFrame:
-    """The exact chance that each interval misses the gain, when every difference is 0 or 1."""
-    rows = []
-    for size, chance in [(20, 0.05), (50, 0.05), (50, 0.3), (200, 0.01), (200, 0.3)]:
-        wins = np.arange(size + 1)
-        weight = binom.pmf(wins, size, chance)
-        rare = Coupling([[1 - chance, chance]], [0], [0, 1])
-        betting = [rare.estimate([[size - count, count]], alpha=alpha) for count in wins]
-        radius = norm.isf(alpha / 2) * np.sqrt(wins * (size - wins) / size**3)
-        rows.append(
-            {
-                "Pairs $n$": size,
-                "Gain": chance,
-                "Betting interval misses": weight @ [not one.low <= chance <= one.high for one in betting],
-                "Normal interval misses": weight @ (np.abs(wins / size - chance) > radius),
-            }
-        )
-    return pd.DataFrame(rows)
