@@ -2,13 +2,27 @@
 format: jb-book
 root: book/chapters/introduction
 parts:
+  - caption: The tool
+    numbered: 2
+    chapters:
+      - file: book/chapters/betting
   - caption: Part I. What noisy labels can prove
     numbered: 2
     chapters:
       - file: book/chapters/transport
       - file: book/chapters/separation
+        sections:
+          - file: book/chapters/separation_broad
       - file: book/chapters/identification
       - file: book/chapters/certification
+        sections:
+          - file: book/chapters/budgets
+      - file: book/chapters/sharper
+        sections:
+          - file: book/chapters/monitoring
+  - caption: Part II. Where it holds, and where it breaks
+    numbered: 2
+    chapters:
       - file: book/chapters/experiments
         sections:
           - file: book/chapters/nous_adapter
@@ -17,10 +31,7 @@ parts:
           - file: book/chapters/controls
           - file: book/chapters/witnesses
           - file: book/chapters/limitations
-      - file: book/chapters/sharper
-  - caption: Part II. Where real judges break it
-    numbered: 2
-    chapters:
+      - file: book/chapters/gold
       - file: book/chapters/real_noise
       - file: book/chapters/panel
   - caption: Part III. What a few human checks repair
@@ -28,8 +39,11 @@ parts:
     chapters:
       - file: book/chapters/audit
       - file: book/chapters/own_data
-      - file: book/chapters/gold
-      - file: book/chapters/explorers
+  - caption: Closing
+    numbered: 2
+    chapters:
+      - file: book/related_work
+      - file: book/conclusion
   - caption: Appendices
     numbered: 1
     chapters:

@@ -7,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from truegain.auditing import AuditResult
+from truegain.core.wording import counted
 from truegain.publishing import style
 
 _PARTS = (
     ("I. What noisy labels can prove", "The judge is right or guesses", style.BETTING),
-    ("II. Where real judges break it", "The judge often copies the candidate", style.BETTING),
+    ("II. Where it holds, and where it breaks", "The judge often copies the candidate", style.BETTING),
     ("III. What a few human checks repair", "The same judge, and people check a few items", style.GOLD),
 )
 # Larger than in other figures, so that the first picture can be read on a phone.
@@ -54,7 +55,7 @@ def _draw_verdict(panel: Axes, result: Any, gain: float, colour: str) -> None:
     colour = style.PAPER if fooled else colour
     words = "wrongly certified" if fooled else "certified" if result.accepted else "not certified"
     if isinstance(result, AuditResult):
-        words = f"{'shown worse' if result.verdict == 'worse' else words}, {result.labels:,} checks"
+        words = f"{'shown worse' if result.verdict == 'worse' else words}, {counted(result.labels, 'check')}"
     panel.set_facecolor("#F6F5F1")
     panel.grid(False)
     panel.spines["left"].set_visible(False)
