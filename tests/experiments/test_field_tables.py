@@ -17,7 +17,10 @@ def test_the_tables_are_small_credited_and_free_of_text():
             assert column.str.len().max() < 40
 
 
-@pytest.mark.parametrize(("name", "count"), [("nq301", 45), ("xstest", 10), ("hanna", 55), ("arena", 10)])
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("nq301", 45), ("xstest", 10), ("hanna", 55), ("arena", 10), ("imagenhub", 28), ("realsumm", 276)],
+)
 def test_each_pair_comes_once_with_the_better_system_as_candidate(name, count):
     pairs = load_judged(name)
     assert len(pairs) == len({frozenset((pair.incumbent, pair.candidate)) for pair in pairs}) == count

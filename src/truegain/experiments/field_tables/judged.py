@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from truegain.experiments.field_tables.stored import read_table
 
-JUDGED = {"nq301": "NQ301", "xstest": "XSTest", "hanna": "HANNA", "arena": "Arena"}
+JUDGED = {
+    "nq301": "NQ301",
+    "xstest": "XSTest",
+    "hanna": "HANNA",
+    "arena": "Arena",
+    "imagenhub": "ImagenHub",
+    "realsumm": "REALSumm",
+}
 JUDGE_NAMES = {
     "judge_gpt4": "GPT-4",
     "judge_davinci003": "davinci-003",
@@ -23,6 +30,15 @@ JUDGE_NAMES = {
     "judge_llama13b": "Llama-13B",
     "judge_claude3opus": "Claude 3 Opus",
     "judge_gpt35": "GPT-3.5",
+    "judge_gpt4o": "GPT-4o",
+    "judge_gpt4v": "GPT-4V",
+    "judge_gemini": "Gemini",
+    "judge_llava": "LLaVA",
+    "judge_rouge1_recall": "ROUGE-1 recall",
+    "judge_rouge2_recall": "ROUGE-2 recall",
+    "judge_rouge2_f": "ROUGE-2 F",
+    "judge_bertscore_recall": "BERTScore",
+    "judge_moverscore": "MoverScore",
 }
 
 Scores = NDArray[np.float64]

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-TABLES = ("ecg", "noisebench", "llmbar", "nq301", "xstest", "hanna", "arena")
+TABLES = ("ecg", "noisebench", "llmbar", "nq301", "xstest", "hanna", "arena", "imagenhub", "realsumm")
 
 
 def read_table(name: str) -> pd.DataFrame:
