@@ -1,0 +1,185 @@
+"""Bets on the total of a fixed list of numbers, which are revealed in a random order.
+
+Only sums, products, quotients and square roots of single numbers are used. IEEE 754 rounds each exactly, so
+the bets are the same on every platform.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truegain.auditing.portable import log
+
+Floats = NDArray[np.float64]
+
+_BISECTIONS = 45
+
+
+@dataclass(frozen=True)
+class SetStrategy:
+    """Constants chosen on simulated laws. They bear on the number of labels, never on validity.
+
+    A released strategy never changes: an audit stores its name, and a better one gets a new name.
+
+    Attributes:
+        steering: How much weight a draw gains where the judges part the systems the most.
+        rarity: The mean disagreement of judges at which that gain is halved.
+        shared_weight: The weight of an item that every system answered alike. Other weights are at least 1.
+        carry: The share of a judge's error on a graded answer that is expected on the item's other answers.
+        slope: The prior guess at how much of the judges' difference people confirm.
+        slope_weight: The sum of squared judged differences that this guess is worth.
+        spread: The prior variance of one draw.
+        spread_weight: How many draws that prior is worth.
+        boldness: The lead that a bet expects, in standard errors.
+        cushion: What a bet keeps in hand against the worst answer that the bounds allow.
+        dropping_share: In a ranking with a tolerance, the share of alpha for dropping models.
+    """
+
+    steering: float = 2.0
+    rarity: float = 0.2
+    shared_weight: float = 0.25
+    carry: float = 0.5
+    slope: float = 0.6
+    slope_weight: float = 1.0
+    spread: float = 0.1
+    spread_weight: float = 4.0
+    boldness: float = 1.5
+    cushion: float = 0.03
+    dropping_share: float = 0.75
+
+
+SET_STRATEGY = "set-1"
+SET_STRATEGIES = {SET_STRATEGY: SetStrategy()}
+
+
+class Bettor:
+    """One line of bets that a total is large. It tests every threshold at once.
+
+    A draw with weight w, guess g and value x multiplies the wealth at threshold c by
+
+        W (a + (x - b g) / w) / (a W - b G - S + c),
+
+    where W and G sum the weights and guesses of the numbers still hidden, and S sums the others. Its mean is
+    at most 1 if the total is at most c, for any reserve a and slope b chosen before the draw.
+
+    Args:
+        weights: In the order drawn, each number's weight in the draw.
+        guesses: A guess at each.
+        floors: The least that each can be.
+        settled: The sum of the numbers that were known from the start.
+        alpha: The chance of ever passing a threshold that the total does not exceed.
+        planned: How many draws are sure to be made.
+    """
+
+    def __init__(
+        self,
+        weights: Floats,
+        guesses: Floats,
+        floors: Floats,
+        settled: float,
+        alpha: float,
+        strategy: SetStrategy,
+        planned: int = 0,
+    ):
+        self.played = 0
+        self._weights, self._guesses, self._floors = weights, guesses, floors
+        self._settled, self._goal, self._strategy, self._planned = settled, 1 / alpha, strategy, planned
+        self._final_boldness = math.sqrt(2 * float(log(self._goal))) if planned else 0.0
+        self._weight, self._guess, self._floor = (float(each.sum()) for each in (weights, guesses, floors))
+        # The least reserves that cover every answer, at slopes 0 and 1. Between them, interpolation does.
+        self._least_reserve = tuple(
+            float(((slope * guesses - floors) / weights).max(initial=0)) + strategy.cushion
+            for slope in (0, 1)
+        )
+        self._mean_value = self._mean_guess = 0.0
+        self._value_squares = self._guess_squares = self._products = 0.0
+        self._payouts: list[float] = []
+        self._prices: list[float] = []
+        self._wealths: dict[float, tuple[int, float]] = {}
+
+    @property
+    def least(self) -> float:
+        """The least that the total can be."""
+        return self._settled + self._floor
+
+    @property
+    def estimate(self) -> float:
+        """A regression estimate of the total."""
+        slope = self._slope()
+        residual = self._mean_value - slope * self._mean_guess
+        return self._settled + slope * self._guess + residual * self._weight
+
+    def play(self, value: float) -> None:
+        """Bet on the next draw, and then learn its value."""
+        reserve, slope = self._bet()
+        weight, guess = self._weights.item(self.played), self._guesses.item(self.played)
+        self._payouts.append(self._weight * (reserve + (value - slope * guess) / weight))
+        self._prices.append(reserve * self._weight - slope * self._guess - self._settled)
+        self._settled += value
+        self._weight -= weight
+        self._guess -= guess
+        self._floor -= self._floors.item(self.played)
+        self.played += 1
+        self._learn(value / weight, guess / weight)
+
+    def factor(self, draw: int, threshold: float) -> float:
+        """What a draw did to the wealth at a threshold. It is infinite if the total had to exceed that."""
+        price = self._prices[draw] + threshold
+        return self._payouts[draw] / price if price > 0 else math.inf
+
+    def passed(self, threshold: float) -> bool:
+        """Whether the total is shown to exceed a threshold."""
+        draw, wealth = self._wealths.get(threshold, (0, 1.0))
+        while draw < self.played and wealth < self._goal:
+            wealth *= self.factor(draw, threshold)
+            draw += 1
+        self._wealths[threshold] = draw, wealth
+        return wealth >= self._goal or self.least > threshold
+
+    def bound(self, most: float) -> float:
+        """The highest threshold passed, up to `most`. Wealth falls as the threshold rises."""
+        payouts, prices = np.array(self._payouts), np.array(self._prices)
+        low, high = self.least, max(most, self.least)
+        with np.errstate(all="ignore"):
+            for _ in range(_BISECTIONS):
+                middle = (low + high) / 2
+                if (np.cumprod(payouts / np.maximum(prices + middle, 0)) >= self._goal).any():
+                    low = middle
+                else:
+                    high = middle
+        return low
+
+    def _slope(self) -> float:
+        prior = self._strategy
+        slope = (self._products + prior.slope * prior.slope_weight) / (
+            self._guess_squares + prior.slope_weight
+        )
+        return min(max(slope, 0.0), 1.0)
+
+    def _bet(self) -> tuple[float, float]:
+        """Kelly's bet, if the total lies a few standard errors above the threshold."""
+        prior, slope = self._strategy, self._slope()
+        squares = self._value_squares - 2 * slope * self._products + slope * slope * self._guess_squares
+        variance = (prior.spread * prior.spread_weight + squares) / (prior.spread_weight + self.played)
+        if self.played < self._planned:
+            draws, boldness = self._planned, self._final_boldness
+        else:
+            draws, boldness = self.played + 1, prior.boldness
+        hidden = len(self._weights) - self.played
+        error = math.sqrt(variance * (1 / draws + 1 / hidden))
+        reserve = variance / (boldness * error) - (self._mean_value - slope * self._mean_guess)
+        plain, guided = self._least_reserve
+        if guided > plain:
+            # Trusting the judges would take a larger reserve, so they get only what is spare.
+            slope = min(slope, max(reserve - plain, 0.0) / (guided - plain))
+        return max(reserve, plain + slope * (guided - plain)), slope
+
+    def _learn(self, value: float, guess: float) -> None:
+        value_step, guess_step = value - self._mean_value, guess - self._mean_guess
+        self._mean_value += value_step / self.played
+        self._mean_guess += guess_step / self.played
+        self._value_squares += value_step * (value - self._mean_value)
+        self._guess_squares += guess_step * (guess - self._mean_guess)
+        self._products += guess_step * (value - self._mean_value)
