@@ -1,21 +1,31 @@
-"""The audit file: one SQLite file with the settings, the items, and events that can only be added to."""
+"""The audit file: one SQLite file with the settings, the items, and events that can only be added to.
+
+An audit's *record* holds the same three tables as JSON, to be read but not added to.
+"""
 
 import hashlib
 import json
 import os
 import sqlite3
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
-from uuid import uuid4
 
-VERSION = 1
+from truegain.core.files import save_new
+from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings
+
+__all__ = ["CANNOT_TELL", "AuditFile", "Grade", "Item", "Settings"]
+
+VERSION = 2
+RECORD_FORMAT = "truegain-audit-record"
 APPLICATION_ID = int.from_bytes(b"tgau")
 LOCK_WAIT_SECONDS = 30
 MOST_ITEMS = 1_000_000
+MOST_BYTES = 10**9
 
 _TABLES = {
     "settings": "number INTEGER PRIMARY KEY, settings TEXT NOT NULL, digest TEXT NOT NULL",
@@ -27,49 +37,6 @@ _TABLES = {
 
 class AlteredAuditError(ValueError):
     """An audit file's contents do not match its hashes."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """All that is fixed when an audit starts. `systems[0]` is the incumbent.
-
-    `ask` is "grade", "better" or "class". `choices` are the grades from worst to best, or the classes.
-    `grades` holds the number that each grade stands for; when none are given it is just (0, 1).
-    """
-
-    systems: list[str]
-    judges: list[str]
-    ask: str
-    choices: list[str]
-    grades: list[float]
-    budget: int
-    alpha: float
-    margin: float
-    seed: int
-    strategy: str
-    cluster: str | None
-    slices: list[str]
-    instructions: str
-    accounts: list[dict[str, Any]]
-    notes: list[str]
-    warnings: list[str]
-
-    @property
-    def score_range(self) -> tuple[float, float]:
-        return self.grades[0], self.grades[-1]
-
-
-@dataclass(frozen=True)
-class Item:
-    """One question. Each system has an answer (None if its run crashed) and a score from each judge."""
-
-    id: str
-    question: str
-    reference: str
-    answers: list[str | None]
-    scores: list[list[float | None]]
-    cluster: str | None
-    columns: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -85,37 +52,49 @@ class Event:
 
 
 def create_audit_file(path: Path, settings: Settings, items: Iterable[Item]) -> None:
-    """Write a new audit file, whole or not at all. An existing file is never replaced."""
-    draft = path.with_name(f".{uuid4().hex}.part")
-    try:
-        with closing(sqlite3.connect(draft)) as connection, connection:
-            _fill(connection, settings, items)
-        path.touch(exist_ok=False)  # Claims the name; of two that race, one fails here.
-        draft.replace(path)
-    except FileExistsError:
-        raise ValueError(already_exists(path)) from None
-    except sqlite3.Error as error:
-        raise ValueError(f"{path} cannot be written: {error}") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    """Write a new audit file that only its owner can read, whole or not at all."""
+    if os.path.lexists(path):
+        raise ValueError(already_exists(path))
+    with closing(sqlite3.connect(":memory:")) as connection:
+        with connection:
+            _fill(connection, settings.to_dict(), (item.to_dict() for item in items))
+        save_new(path, connection.serialize(), private=True)
 
 
 def already_exists(path: Path) -> str:
     return f"{path} already exists and may hold someone's labels. Choose another path"
 
 
-def _fill(connection: sqlite3.Connection, settings: Settings, items: Iterable[Item]) -> None:
+def record_text(settings: Settings, items: Iterable[Item], events: Iterable[Event]) -> str:
+    """These as a record, with a line for each item and event. The events are numbered and hashed afresh."""
+    document, texts = _json(settings.to_dict()), [_json(item.to_dict()) for item in items]
+    digest = last_hash = hashlib.sha256("".join([document, *texts]).encode()).hexdigest()
+    rows = []
+    for number, event in enumerate(events, start=1):
+        fields = [number, _time(event.at), event.who, event.kind]
+        last_hash = _chained(last_hash, [*fields, _json(event.details)])
+        rows.append(_json([*fields, event.details, last_hash]))
+    lines = ",\n".join
+    return (
+        f'{{"format":"{RECORD_FORMAT}","version":{VERSION},"digest":"{digest}",\n"settings":{document},\n'
+        f'"items":[\n{lines(texts)}\n],\n"events":[\n{lines(rows)}\n]}}\n'
+    )
+
+
+def _fill(connection: sqlite3.Connection, settings: Any, items: Iterable[Any], claimed: str = "") -> None:
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {VERSION}")
     for table, columns in _TABLES.items():
         connection.execute(f"CREATE TABLE {table} ({columns})")
-    document = _json(asdict(settings))
+    document, size = _json(settings), 0
     digest = hashlib.sha256(document.encode())
     for number, item in enumerate(items):
-        text = _json(vars(item))
+        text = _json(item)
+        if (size := size + len(text)) > MOST_BYTES:
+            raise ValueError("an audit holds at most 1 GB of text and images. Audit a sample of these items")
         digest.update(text.encode())
         connection.execute("INSERT INTO items VALUES (?, ?)", (number, text))
-    connection.execute("INSERT INTO settings VALUES (0, ?, ?)", (document, digest.hexdigest()))
+    connection.execute("INSERT INTO settings VALUES (0, ?, ?)", (document, claimed or digest.hexdigest()))
     for table in _TABLES:
         # Without the condition on INSERT, INSERT OR REPLACE could rewrite an event.
         not_next = "WHEN NEW.number != (SELECT coalesce(max(number), 0) + 1 FROM events)"
@@ -128,30 +107,31 @@ def _fill(connection: sqlite3.Connection, settings: Settings, items: Iterable[It
 
 
 class AuditFile:
-    """An open audit file. It stores and checks; `AuditState` knows what the events mean."""
+    """An open audit file or record. It stores and checks; `AuditState` knows what the events mean."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        with path.open("rb"):  # SQLite would say only "unable to open database file".
-            pass
-        self._connection = sqlite3.connect(
-            path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        self.path, self.is_record = path, False
+        # SQLite would say only "unable to open database file". Opening it here to learn why would not do:
+        # closing any handle on a file drops every lock that the process holds on it.
+        if not (stat.S_ISREG(path.stat().st_mode) and os.access(path, os.R_OK)):
+            raise ValueError(f"{path} is not a file that you can read")
+        self._connection = _connect(path)
         try:
-            self._check_version()
             with self._explained():
+                self.version = self._checked_version()
                 # EXTRA also flushes the journal's removal, which is the moment of commit.
                 self._connection.execute("PRAGMA synchronous = EXTRA")
                 query = "SELECT settings, digest FROM settings"
                 self._document, self.digest = self._connection.execute(query).fetchone()
-                self.settings = Settings(**json.loads(self._document))
+                self.settings = Settings.from_dict(json.loads(self._document))
         except ValueError:
             self.close()
             raise
 
     @property
     def writable(self) -> bool:
-        return os.access(self.path, os.W_OK) and os.access(self.path.resolve().parent, os.W_OK)
+        folder = self.path.resolve().parent
+        return not self.is_record and os.access(self.path, os.W_OK) and os.access(folder, os.W_OK)
 
     def items(self) -> Iterator[Item]:
         """Every item in order. After the last, they and the settings are checked against the digest."""
@@ -160,14 +140,14 @@ class AuditFile:
             rows = self._connection.execute("SELECT number, item FROM items ORDER BY number")
             for expected, (number, text) in enumerate(rows):
                 digest.update(text.encode() if number == expected else b"renumbered")
-                yield Item(**json.loads(text))
+                yield Item.from_dict(json.loads(text))
         if digest.hexdigest() != self.digest:
             raise AlteredAuditError(f"{self.path}: the settings or items have changed since the audit began")
 
     def item(self, row: int) -> Item:
         with self._explained():
             (text,) = self._connection.execute("SELECT item FROM items WHERE number = ?", (row,)).fetchone()
-        return Item(**json.loads(text))
+            return Item.from_dict(json.loads(text))
 
     def events(self, after: Event | None = None) -> list[Event]:
         """The events that follow `after`, each checked against its hash."""
@@ -181,7 +161,7 @@ class AuditFile:
             number, at, who, kind, details = fields
             if stored != last_hash:
                 raise AlteredAuditError(
-                    f"{self.path}: the record has been changed, at or before event {number}"
+                    f"{self.path}: the answers have been changed, at or before event {number}"
                 )
             seconds = datetime.fromisoformat(at).timestamp()
             events.append(Event(number, seconds, who, kind, json.loads(details), stored))
@@ -191,8 +171,7 @@ class AuditFile:
         """Add an event, inside `writing`."""
         query = "SELECT number, hash FROM events ORDER BY number DESC LIMIT 1"
         number, last_hash = self._connection.execute(query).fetchone() or (0, self.digest)
-        time = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
-        fields = [number + 1, time, who, kind, _json(details)]
+        fields = [number + 1, _time(at), who, kind, _json(details)]
         self._connection.execute(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", (*fields, _chained(last_hash, fields))
         )
@@ -200,10 +179,14 @@ class AuditFile:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Lock out other writers. What is appended is on disk when the block ends, or not there at all."""
-        with self._explained():
+        if self.is_record:
+            raise ValueError(f"{self.path} is an audit's record, which holds no text. Give the audit file")
+        try:
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield
+        except sqlite3.Error as error:
+            raise ValueError(f"{self.path}: {error}") from None
 
     def close(self) -> None:
         self._connection.close()
@@ -214,26 +197,50 @@ class AuditFile:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _check_version(self) -> None:
-        with self._explained():
-            try:
-                (application,) = self._connection.execute("PRAGMA application_id").fetchone()
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
-                    raise
-                application = None
-            if application != APPLICATION_ID:
-                raise ValueError(f"{self.path} is not an audit file. Make one with `truegain audit start`")
+    def _checked_version(self) -> int:
+        try:
+            (application,) = self._connection.execute("PRAGMA application_id").fetchone()
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()
-        if version != VERSION:
-            raise ValueError(f"{self.path} has version {version}; this truegain reads version {VERSION}")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
+                raise
+            application, version = APPLICATION_ID, self._load_record()
+        if application != APPLICATION_ID or version is None:
+            raise ValueError(f"{self.path} is not an audit file. Make one with `truegain audit start`")
+        if version not in range(1, VERSION + 1):
+            raise ValueError(f"{self.path} has version {version}; this truegain reads up to {VERSION}")
+        return int(version)
+
+    def _load_record(self) -> int | None:
+        """Put a record's tables in memory, and return its version. None if the file is no record."""
+        with self.path.open("rb") as file:
+            if RECORD_FORMAT.encode() not in (start := file.read(4096)):
+                return None
+            record = json.loads(start + file.read())
+        if record["version"] == VERSION:
+            self.close()
+            self._connection, self.is_record = _connect(":memory:"), True
+            _fill(self._connection, record["settings"], record["items"], record["digest"])
+            rows = [(*fields, _json(details), stored) for *fields, details, stored in record["events"]]
+            self._connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+        return int(record["version"])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except (sqlite3.IntegrityError, json.JSONDecodeError, KeyError, TypeError, RecursionError):
+            raise AlteredAuditError(f"{self.path} is damaged, or has been changed") from None
         except sqlite3.Error as error:
             raise ValueError(f"{self.path}: {error}") from None
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
 def _json(value: Any) -> str:

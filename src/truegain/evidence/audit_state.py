@@ -1,20 +1,31 @@
 """The state of an audit, worked out by replaying its file."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-
-import numpy as np
+from itertools import chain
+from typing import Any, NamedTuple
 
 from truegain.auditing import AuditFamily
-from truegain.evidence.audit_file import AuditFile, Event, Item, Settings
+from truegain.evidence.audit_contents import CANNOT_TELL, Grade
+from truegain.evidence.audit_design import Design
+from truegain.evidence.audit_file import AuditFile, Event
 
 SHEET_SEAT = "sheet"
 
 
+class Task(NamedTuple):
+    """The answers of `systems` to the item in `row`. A `second` grading only checks the first."""
+
+    row: int
+    systems: tuple[int, ...]
+    second: bool = False
+
+
 @dataclass(frozen=True)
 class Hold:
-    """An item is with the browser or sheet `seat`, last heard from at `at`."""
+    """A task is with the browser or sheet `seat`, last heard from at `at`."""
 
     seat: str
     at: float
@@ -22,80 +33,62 @@ class Hold:
 
 @dataclass(frozen=True)
 class Answer:
-    """`picks` is what was chosen on the card (None: cannot tell), and `grades` what each system got by it."""
+    """`picks` is what was chosen on the card, and `grades` what each system got by it, if anything.
+
+    Version 1 wrote "cannot tell" as no `picks` at all, with grades that tie.
+    """
 
     who: str
     seat: str
     at: float
-    picks: list[int] | None
-    grades: list[float]
+    picks: list[int | None] | None
+    grades: list[Grade | None]
 
 
-class Design:
-    """The items without their text, in the arrays that the statistics take, indexed first by system."""
+@dataclass(frozen=True)
+class Graded:
+    """One grade of one answer. A grade that existed at the start has no `who` or `at`."""
 
-    def __init__(self, settings: Settings, items: Iterable[Item]) -> None:
-        scores, identical, clusters = [], [], []
-        self.settings, self.columns = settings, defaultdict[str, list[str]](list)
-        for item in items:
-            scores.append(item.scores if settings.judges else [[None]] * len(item.answers))
-            identical.append([answer == item.answers[0] for answer in item.answers])
-            clusters.append(item.cluster)
-            for name, value in item.columns.items():
-                self.columns[name].append(value)
-        self.scores = np.array(scores, dtype=float).swapaxes(0, 1)
-        self.identical = np.array(identical).T
-        self.clusters = None if settings.cluster is None else np.array(clusters)
-
-    def begin(self) -> AuditFamily:
-        """The audit before any answer."""
-        settings, names = self.settings, self.settings.systems[1:]
-        return AuditFamily(
-            self.scores[0],
-            dict(zip(names, self.scores[1:], strict=True)),
-            budget=settings.budget,
-            alpha=settings.alpha,
-            margin=settings.margin,
-            score_range=settings.score_range,
-            identical=dict(zip(names, self.identical[1:], strict=True)),
-            clusters=self.clusters,
-            rng=settings.seed,
-            strategy=settings.strategy,
-        )
+    row: int
+    system: int
+    grade: Grade
+    who: str = ""
+    at: float | None = None
+    second: bool = False
 
 
-class AuditState:
-    """What the events in `file` add up to, as far as event number `until` if that is given.
+class Answers:
+    """Who holds and who has answered what, as far as event number `until` if that is given.
 
-    An answer is *pending* while it can be undone, and reaches the statistics only once it is *final*. So
-    neither the verdict nor the moment of stopping can depend on an answer that might yet change.
+    An answer is *pending* while it can be undone, and counts only once it is *final*. So neither the verdict
+    nor the moment of stopping can depend on an answer that might yet change.
     """
 
     def __init__(self, file: AuditFile, until: int | None = None) -> None:
         self.file, self.settings = file, file.settings
         self.last: Event | None = None
-        self.holds: dict[int, Hold] = {}
-        self.handed_out: dict[int, None] = {}
-        self.pending: dict[int, Answer] = {}
-        self.final: dict[int, Answer] = {}
-        self.token: str | None = None
-        self._asked: dict[int, set[str]] = {}
-        design = Design(file.settings, file.items())
-        self.family, self.columns = design.begin(), dict(design.columns)
-        self._ask()
+        self.holds: dict[Task, Hold] = {}
+        self.handed_out: dict[Task, None] = {}
+        self.pending: dict[Task, Answer] = {}
+        self.final: dict[Task, Answer] = {}
+        self.undone: set[tuple[str, Task]] = set()
+        self._final_by_row = defaultdict[int, list[Task]](list)
         self.catch_up(until)
 
     @property
     def answered(self) -> int:
-        return len(self.final) + len(self.pending)
+        """The number of items with an answer."""
+        return len(self._final_by_row.keys() | {task.row for task in self.pending})
 
-    @property
-    def most_items(self) -> int:
-        """The most items that people may be asked: the budget, unless items are few or candidates several."""
-        budget = self.family.budget
-        asked = min(len(self._asked), budget * (len(self.settings.systems) - 1))
-        # An extension names its items one doubling at a time.
-        return max(asked, self.answered, budget if budget > self.settings.budget else 0)
+    def answer_to(self, task: Task) -> Answer | None:
+        """The answer, pending or final, that has graded any of what `task` asks about."""
+        for other in chain(self._final_by_row.get(task.row, ()), self.pending):
+            answer = self.final.get(other) or self.pending[other]
+            if (other.row, other.second) == (task.row, task.second) and any(
+                answer.grades[system] is not None for system in task.systems
+            ):
+                return answer
+        return None
 
     def catch_up(self, until: int | None = None) -> None:
         """Apply the events added since the last call, by this process or another."""
@@ -104,73 +97,146 @@ class AuditState:
                 self._apply(event)
                 self.last = event
 
-    def wanted(self, n: int, *, skip: Collection[int] = ()) -> list[int]:
-        """The first `n` items that still need an answer, apart from `skip`."""
-        return self.family.next_items(n, skip=[*skip, *self.pending, *self.final]).tolist()
-
-    def behind_a_gap(self) -> int:
-        """How many final answers were handed out after the item that the verdict is waiting for."""
-        order, first = list(self.handed_out), self.family.next_items(1).tolist()
-        if not first or first[0] not in self.handed_out:
-            return 0
-        return sum(row in self.final for row in order[order.index(first[0]) :])
-
     def _apply(self, event: Event) -> None:
-        details = event.details
+        details, tasks = event.details, self._tasks(event.details)
         match event.kind:
             case "held":
-                if details["seat"] != SHEET_SEAT:  # A browser shows one item at a time.
-                    self.holds = {
-                        row: hold for row, hold in self.holds.items() if hold.seat != details["seat"]
-                    }
-                self.holds |= dict.fromkeys(details["rows"], Hold(details["seat"], event.at))
-                self.handed_out |= dict.fromkeys(details["rows"])
+                if (seat := details["seat"]) != SHEET_SEAT:  # A browser shows one item at a time.
+                    self.holds = {task: hold for task, hold in self.holds.items() if hold.seat != seat}
+                self.holds |= dict.fromkeys(tasks, Hold(seat, event.at))
+                self.handed_out |= dict.fromkeys(tasks)
             case "released":
-                for row in details["rows"]:
-                    self.holds.pop(row, None)
+                for task in tasks:
+                    self.holds.pop(task, None)
             case "answered":
-                self.holds.pop(details["row"], None)
-                self.pending[details["row"]] = Answer(
+                self.holds.pop(tasks[0], None)
+                self.undone.discard((details["seat"], tasks[0]))
+                self.pending[tasks[0]] = Answer(
                     event.who, details["seat"], event.at, details["picks"], details["grades"]
                 )
             case "undone":
-                del self.pending[details["row"]]
+                self.undone.add((self.pending.pop(tasks[0]).seat, tasks[0]))
             case "settled":
-                for row in details["rows"]:
-                    self.final[row] = self.pending.pop(row)
-                    if not self._asked.get(row, set()).issuperset(self.family.wanted(row)):
-                        self._ask()
-                    self._record(row)
-                    self._follow()
+                for task in tasks:
+                    self.final[task] = self.pending.pop(task)
+                    self._final_by_row[task.row].append(task)
+                    self._count(task)
             case "extended":
-                self.family.extend(details["budget"])
-                self._ask()
-                self._follow()
-            case "token":
-                self.token = details["token"]
+                self._extend(details["budget"])
+            case "token":  # Version 1 kept the page's token here.
+                pass
             case _:
                 raise ValueError(f"{self.file.path}: event {event.number} needs a newer truegain")
 
-    def _ask(self) -> None:
-        """Note every item that the audit now wants, and for which candidates, and pass on those answered."""
-        for row in self.family.next_items(self.family.budget * len(self.settings.systems)).tolist():
-            self._asked.setdefault(row, set()).update(self.family.wanted(row))
-        for row in self.final:
-            self._record(row)
+    def _tasks(self, details: dict[str, Any]) -> list[Task]:
+        if "tasks" in details:
+            return [Task(row, tuple(systems), second) for row, systems, second in details["tasks"]]
+        rows = [details["row"]] if "row" in details else details.get("rows", ())  # as version 1 wrote them
+        return [Task(row, tuple(range(len(self.settings.systems)))) for row in rows]
 
-    def _follow(self) -> None:
-        """An extended audit moves on to a new stage by itself, and then wants other items."""
-        while rows := self.family.next_items(1).tolist():
-            if self._asked.get(rows[0], set()).issuperset(self.family.wanted(rows[0])):
-                return
-            self._ask()
+    def _count(self, task: Task) -> None:
+        """Called when an answer becomes final."""
 
-    def _record(self, row: int) -> None:
-        incumbent, *grades = self.final[row].grades
-        for name, grade in zip(self.settings.systems[1:], grades, strict=True):
-            if name in self._asked.get(row, ()):
-                try:
-                    self.family.record(row, name, incumbent=incumbent, candidate=grade)
-                except ValueError:  # A late answer may not fit the budget. It is kept for an extension.
-                    if name in self.family.wanted(row):
-                        raise
+    def _extend(self, budget: int | None) -> None:
+        """Called when the budget is raised or, with None, when labelling goes on after the verdict."""
+
+
+class AuditState(Answers):
+    """The answers, and what the statistics make of them.
+
+    With `untied`, a "cannot tell" that version 1 counted as a tie is counted as it is today.
+    """
+
+    def __init__(self, file: AuditFile, until: int | None = None, *, untied: bool = False) -> None:
+        self.design = Design(file.settings, file.items())
+        self.engine = self.design.begin(version=file.version)
+        self.going_on, self._untied = False, untied
+        # The statistics number a bar as system 0.
+        self._shift = int(file.settings.bar is not None)
+        self._seconds: dict[Task, None] = {}
+        super().__init__(file, until)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the verdict needs no more grades. Second gradings may still be wanted."""
+        return self.engine.finished
+
+    @property
+    def decided(self) -> bool:
+        if isinstance(self.engine, AuditFamily):
+            return all(result.verdict != "undecided" for result in self.engine.results().values())
+        return self.engine.result().accepted
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether a fixed set has its verdict, and items left that would narrow the interval."""
+        return self.settings.scope == "set" and self.finished and not self.going_on
+
+    @property
+    def most_items(self) -> int:
+        """The most items that people may be asked about."""
+        items, budget = len(self.design.ids), self.engine.budget
+        shares = 1 if self.settings.best else len(self.settings.candidates)
+        return max(items if budget is None else min(items, budget * shares), self.answered)
+
+    def wanted(self, n: int, *, skip: Collection[Task] = ()) -> list[Task]:
+        """The first `n` tasks that the verdict needs, apart from those on the items of `skip`."""
+        busy = [task.row for task in chain(skip, self.pending) if not task.second]
+        return [self._task(row) for row in self.engine.next_items(n, skip=busy).tolist()]
+
+    def wanted_again(self) -> list[Task]:
+        """The tasks that a second person is still to grade."""
+        return [task for task in self._seconds if task not in self.pending]
+
+    def wants(self, task: Task) -> bool:
+        if self.answer_to(task):
+            return False
+        return task in self._seconds if task.second else bool(self.engine.ungraded(task.row))
+
+    def behind_a_gap(self) -> int:
+        """How many final answers were handed out after the item that the verdict is waiting for."""
+        order = [task for task in self.handed_out if not task.second]
+        first = [task for task in self.wanted(1) if task in self.handed_out]
+        return sum(task in self.final for task in order[order.index(first[0]) :]) if first else 0
+
+    def grades(self) -> Iterator[Graded]:
+        """Every grade: those that existed at the start, and then each final one."""
+        for row, grades in self.design.earlier.items():
+            yield from (Graded(row, s, grade) for s, grade in enumerate(grades) if grade is not None)
+        for task, answer in self.final.items():
+            for system, grade in enumerate(answer.grades):
+                if grade is not None and (task.second or not self._known(task.row, system)):
+                    given = CANNOT_TELL if answer.picks is None else grade
+                    yield Graded(task.row, system, given, answer.who, answer.at, task.second)
+
+    def _task(self, row: int) -> Task:
+        if self.file.version == 1 or self.settings.ask != "grade":
+            return Task(row, tuple(s for s, gone in enumerate(self.design.absent[:, row]) if not gone))
+        return Task(row, tuple(system - self._shift for system in self.engine.ungraded(row)))
+
+    def _known(self, row: int, system: int) -> bool:
+        return row in self.design.earlier and self.design.earlier[row][system] is not None
+
+    def _count(self, task: Task) -> None:
+        if task.second:
+            self._seconds.pop(task, None)
+            return
+        answer = self.final[task]
+        untie = self._untied and answer.picks is None
+        grades = {
+            system + self._shift: CANNOT_TELL if untie else grade
+            for system, grade in enumerate(answer.grades)
+            if grade is not None and not self._known(task.row, system)
+        }
+        self.engine.record_grades(task.row, grades)
+        # Which items are graded twice is fixed at the start, whatever the first grade turns out to be.
+        draw = hashlib.sha256(f"{self.settings.seed} overlap {task.row}".encode()).digest()[:6]
+        if int.from_bytes(draw) < self.settings.overlap * 256**6:
+            self._seconds[task._replace(second=True)] = None
+
+    def _extend(self, budget: int | None) -> None:
+        if budget is None:
+            self.engine.go_on()
+            self.going_on = True
+        elif not (self._untied and self.decided):
+            self.engine.extend(budget)
