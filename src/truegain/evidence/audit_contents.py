@@ -16,9 +16,10 @@ class Settings:
 
     Attributes:
         ask: "grade", "better" or "class".
-        choices: The grades from lowest to highest, or the classes.
-        grades: The number that each grade stands for; just (0, 1) unless `ask` is "grade".
-        higher_is_better: False if grades count something bad, as under a bar that is an upper limit.
+        choices: The grades from worst to best, or the classes.
+        grades: The number that each grade stands for, or just the worst and best unless `ask` is "grade".
+            They fall if they count something bad, as under a bar that is an upper limit.
+        judge_range: The judges' lowest and highest score. Empty if it is that of the grades.
         scope: "population" or "set".
         best: Whether the question is which system is best.
         salt: Added to the seed, so that audits of other answers to one set draw other items.
@@ -35,7 +36,7 @@ class Settings:
     choices: list[str]
     grades: list[float]
     ask: str = "grade"
-    higher_is_better: bool = True
+    judge_range: list[float] = field(default_factory=list)
     scope: str = "population"
     bar: float | None = None
     best: bool = False
@@ -60,11 +61,11 @@ class Settings:
 
     @property
     def score_range(self) -> tuple[float, float]:
-        return self.grades[0], self.grades[-1]
+        return min(self.grades), max(self.grades)
 
     @property
-    def worst_grade(self) -> float:
-        return self.grades[0 if self.higher_is_better else -1]
+    def higher_is_better(self) -> bool:
+        return self.grades[0] < self.grades[-1]
 
     @property
     def incumbent(self) -> str | None:
@@ -73,6 +74,18 @@ class Settings:
     @property
     def candidates(self) -> list[str]:
         return self.systems[self.incumbent is not None :]
+
+    def judges_grade(self, item: "Item", system: int, judge: int) -> float | None:
+        """The grade nearest to a judge's score of an answer, or what its preference would give."""
+        score = item.scores[system][judge]
+        (low, high), (least, most) = self.score_range, self.judge_range or self.score_range
+        if self.ask == "better":
+            other = item.scores[1 - system][judge]
+            return None if score is None or other is None else 0.5 if score == other else float(score > other)
+        if score is None:
+            return None
+        scaled = low + (high - low) * (score - least) / (most - least)
+        return min(self.grades, key=lambda grade: abs(grade - scaled))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -83,5 +83,5 @@ class Design:
         grades = np.full(self.alike.shape, np.nan, object)
         for row, earlier in self.earlier.items():
             grades[:, row] = [np.nan if grade is None else grade for grade in earlier]
-        grades[crashed] = self.settings.worst_grade
+        grades[crashed] = self.settings.grades[0]
         return grades

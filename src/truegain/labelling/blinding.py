@@ -55,11 +55,11 @@ def grades_from(file: AuditFile, task: Task, picks: Picks) -> list[Grade | None]
         side = shown.index(answer)
         pick = picks[side if settings.ask == "grade" else 0]
         if answer is None:
-            return settings.worst_grade
+            return settings.grades[0]
         if pick is None:
             return CANNOT_TELL
         if settings.ask == "better":
-            return 0.5 if BETTER_CHOICES[pick] == "tie" else float(side == pick)
+            return 0.5 if BETTER_CHOICES[pick] == "tie" else settings.grades[side == pick]
         return (
             settings.grades[pick] if settings.ask == "grade" else float(answer.text == settings.choices[pick])
         )
