@@ -12,7 +12,7 @@ from .certification.panel import PanelCertificate as PanelCertificate
 from .certification.panel import certify_with_panel as certify_with_panel
 from .comparison.candidates import CandidateComparisons as CandidateComparisons
 from .comparison.candidates import compare_candidates as compare_candidates
-from .comparison.matched import MatchedComparison as MatchedComparison
+from .comparison.result import MatchedComparison as MatchedComparison
 from .comparison.matched import compare as compare
 from .core.interval import Interval as Interval
 from .core.labels import LabelWarning as LabelWarning
@@ -21,7 +21,7 @@ from .core.slices import Slice as Slice
 from .core.summary import Names as Names
 from .core.summary import Summary as Summary
 from .gold.sampling import sample_disagreements as sample_disagreements
-from .gold.sign_test import GoldCertificate as GoldCertificate
+from .gold.certificate import GoldCertificate as GoldCertificate
 from .gold.sign_test import certify_with_gold as certify_with_gold
 from .identification.interval import GainInterval as GainInterval
 from .identification.interval import identified_interval as identified_interval

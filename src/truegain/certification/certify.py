@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
+from truegain.certification.assumptions import SLICE_ASSUMPTION, judge_only, list_assumptions
 from truegain.certification.betting import BettingRule
 from truegain.certification.certificate import Certificate
 from truegain.certification.diagnosis import diagnose
@@ -14,10 +15,10 @@ from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.rule import Rule
 from truegain.certification.table import CountTable, Floats
 from truegain.certification.tabulation import tabulate_slices
-from truegain.certification.wording import SLICE_ASSUMPTION, list_assumptions
 from truegain.core.checks import check_fraction, check_level
 from truegain.core.interval import Interval
-from truegain.core.slices import Slice
+from truegain.core.results import verdict_of
+from truegain.core.slices import Slice, slice_blockers
 
 METHODS: dict[str, type[Rule]] = {"betting": BettingRule, "hoeffding": HoeffdingRule}
 _CELLS_WORTH_CONDENSING = 2000
@@ -32,15 +33,17 @@ def certify(
     counts: Any = None,
     classes: Any = None,
     alpha: float = 0.05,
-    epsilon: float = 0.0,
+    epsilon: float | None = None,
     method: str = "betting",
     clusters: Any = None,
     by: Any = None,
+    allow: str | Iterable[str] = (),
 ) -> Certificate:
     """Test whether the candidate is more accurate than the incumbent, from noisy reports alone.
 
-    If the assumptions listed in the result hold, a candidate that is no better is certified with probability
-    at most ``alpha``, at every sample size. Columns may be lists, NumPy arrays, or pandas, Polars or Arrow
+    If the assumptions listed in the result hold, a candidate that is no better is found better with
+    probability at most ``alpha``, at every sample size. Reports cannot confirm those assumptions, so nothing
+    is accepted until you state ``epsilon``. Columns may be lists, NumPy arrays, or pandas, Polars or Arrow
     columns of any hashable labels; rows are matched by position.
 
     Args:
@@ -53,21 +56,23 @@ def certify(
         classes: The label set. By default it is the labels seen. Declared classes are never merged.
         alpha: The level, strictly between 0 and 1.
         epsilon: The budget: how far, in total variation, any item's noise may be from the assumed channel.
+            Without one, you get the finding at zero, ``epsilon_max`` and the blocker ``judge-only``.
         method: ``"betting"``, or ``"hoeffding"`` for Theorems 4 and 5 of Singh (2026) as printed.
         clusters: A cluster for each row, such as a patient or document, if rows are not independent. The
             gain is then averaged within each cluster first. Needs ``method="betting"``.
         by: A slice for each row, such as its language, to get the gain on each slice as well. It must not
-            depend on the reports.
+            depend on the reports. A slice shown worse is a blocker.
+        allow: The codes of blockers that you accept, such as ``"slice-worse"``.
 
     Returns:
-        A ``Certificate``, which is true exactly when the candidate is certified.
+        A ``Certificate``, which is true exactly when the candidate is certified and no blocker stands.
 
     Raises:
         ValueError: If an argument is malformed, or the columns seem not to share one set of labels. The
             message names the cause.
 
     Warns:
-        LabelWarning: If spellings were merged, or something in the columns could overturn the verdict.
+        LabelWarning: If spellings were merged.
 
     Notes:
         The columns hold answers, not grades: a policy is right where its answer equals the true label.
@@ -87,9 +92,13 @@ def certify(
         Singh (2026), Theorems 4 and 5. The betting method is derived in the chapter on sharper certificates.
 
     Examples:
+        >>> from truegain import certify
         >>> incumbent, candidate = [0, 0, 0, 0], [0, 0, 1, 1]
         >>> report, counts = [0, 1, 0, 1], [345, 155, 105, 395]
-        >>> certify(incumbent, candidate, report, counts=counts).accepted
+        >>> result = certify(incumbent, candidate, report, counts=counts)
+        >>> print(result.verdict, result.accepted, result.blockers[0].code)
+        better False judge-only
+        >>> print(certify(incumbent, candidate, report, counts=counts, epsilon=0.02).accepted)
         True
     """
     table, parts = tabulate_slices(
@@ -102,25 +111,31 @@ def certify(
         clusters=clusters,
         by=by,
     )
-    result = certify_table(table, alpha=alpha, epsilon=epsilon, method=method)
+    result = certify_table(table, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
     if not parts:
         return result
     slices = []
     for name, part in parts.items():
-        low, high = _interval(make_rule(part, alpha / len(parts), method), epsilon)
+        low, high = _interval(make_rule(part, alpha / len(parts), method), result.epsilon or 0.0)
         slices.append(Slice(name, part.n, Interval(low, high, result.interval.confidence)))
-    return replace(result, slices=tuple(slices), assumptions=(*result.assumptions, SLICE_ASSUMPTION))
+    result = replace(result, slices=tuple(slices), assumptions=(*result.assumptions, SLICE_ASSUMPTION))
+    return result.with_blockers(slice_blockers(slices) if result.verdict == "better" else (), allow=allow)
 
 
 def certify_table(
-    table: CountTable, *, alpha: float = 0.05, epsilon: float = 0.0, method: str = "betting"
+    table: CountTable,
+    *,
+    alpha: float = 0.05,
+    epsilon: float | None = None,
+    method: str = "betting",
+    allow: str | Iterable[str] = (),
 ) -> Certificate:
     """``certify`` for records that have already been counted."""
-    return issue(make_rule(table, alpha, method), check_fraction(epsilon))
+    return issue(make_rule(table, alpha, method), epsilon).with_blockers(allow=allow)
 
 
 def accepts(table: CountTable, *, alpha: float = 0.05, epsilon: float = 0.0, method: str = "betting") -> bool:
-    """The verdict alone, which is all that a simulation needs."""
+    """Whether the rule finds a gain under this budget, which is all that a simulation needs."""
     return make_rule(table, alpha, method).evidence(check_fraction(epsilon)) > 0
 
 
@@ -140,10 +155,10 @@ def make_rule(table: CountTable, alpha: float, method: str) -> Rule:
     return METHODS[method](table.condensed() if is_large else table, check_level(alpha))
 
 
-def issue(rule: Rule, epsilon: float) -> Certificate:
+def issue(rule: Rule, stated_budget: float | None) -> Certificate:
     """Gather a rule's verdict, interval, tolerance and diagnosis."""
-    table = rule.table
-    accepted = rule.evidence(epsilon) > 0
+    table, epsilon = rule.table, 0.0 if stated_budget is None else check_fraction(stated_budget)
+    shown = rule.evidence(epsilon) > 0
     interval = _interval(rule, epsilon)
     terms = {
         "proxy_gain": table.proxy_gain,
@@ -153,20 +168,20 @@ def issue(rule: Rule, epsilon: float) -> Certificate:
         **rule.terms(epsilon),
     }
     return Certificate(
-        accepted=accepted,
+        verdict=verdict_of(shown, interval.high),
         bound=rule.bound(epsilon),
-        epsilon_max=_epsilon_max(rule, epsilon, accepted),
+        epsilon_max=_epsilon_max(rule, epsilon, shown),
         n=table.n,
         alpha=rule.alpha,
-        epsilon=epsilon,
+        epsilon=None if stated_budget is None else epsilon,
         method=rule.method,
         terms=terms,
         assumptions=list_assumptions(epsilon, clustered=table.clusters is not None),
         interval=interval,
-        diagnosis=None if accepted else diagnose(rule, epsilon, interval),
+        diagnosis=None if shown else diagnose(rule, epsilon, interval),
         classes=table.classes,
         notes=table.notes,
-        warnings=table.warnings,
+        blockers=(*table.blockers, *([judge_only()] if shown and stated_budget is None else [])),
     )
 
 
@@ -175,8 +190,8 @@ def _interval(rule: Rule, epsilon: float) -> Interval:
     return Interval(rule.gain_floor(epsilon), high, max(1 - 2 * rule.alpha, 0.0))
 
 
-def _epsilon_max(rule: Rule, epsilon: float, accepted: bool) -> float | None:
-    if not accepted and (epsilon == 0 or rule.evidence(0.0) <= 0):
+def _epsilon_max(rule: Rule, epsilon: float, shown: bool) -> float | None:
+    if not shown and (epsilon == 0 or rule.evidence(0.0) <= 0):
         return None
-    low, high = (epsilon, 1.0) if accepted else (0.0, epsilon)
+    low, high = (epsilon, 1.0) if shown else (0.0, epsilon)
     return float(brentq(rule.evidence, low, high, xtol=1e-14))

@@ -9,7 +9,7 @@ from scipy.special import betainc
 
 from truegain.certification.table import CountTable
 from truegain.core.checks import check_level, check_whole
-from truegain.core.results import Result
+from truegain.core.results import Result, Verdict
 from truegain.core.summary import Summary
 
 _SAMPLING = "The records are independent draws from the population, and both policies were fixed beforehand."
@@ -22,10 +22,13 @@ _SHARED_BACKGROUND = (
 
 @dataclass(frozen=True)
 class Comparison(Result):
-    """A comparator's verdict. An exact test fills `p_value`; the categorical rule fills `bound`."""
+    """A comparator's verdict. An exact test fills `p_value`; the categorical rule fills `bound`.
+
+    These rules take the reports on trust and are here to be measured, so their summaries advise nothing.
+    """
 
     method: str
-    accepted: bool
+    verdict: Verdict
     n: int
     alpha: float
     assumptions: tuple[str, ...]
@@ -63,7 +66,9 @@ def paired_agreement(table: CountTable, *, alpha: float = 0.05) -> Comparison:
         int(table.counts[table.contrast > 0].sum()), int(table.counts[table.contrast < 0].sum())
     )
     assumptions = (_SAMPLING, _UNBIASED_REPORTS)
-    return Comparison("paired agreement", p_value <= alpha, table.n, alpha, assumptions, p_value=p_value)
+    return Comparison(
+        "paired agreement", _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value=p_value
+    )
 
 
 def unrestricted_certificate(
@@ -84,12 +89,16 @@ def unrestricted_certificate(
     if form == "categorical" or classes > 2:
         radius = math.sqrt(8 * math.log(1 / alpha) / max(table.n, 1))
         bound = table.proxy_gain - float(np.max(table.mass_change, initial=0)) - radius
-        return Comparison(method, bound > 0, table.n, alpha, assumptions, bound=bound)
+        return Comparison(method, _verdict(bound > 0), table.n, alpha, assumptions, bound=bound)
     wins = table.class_totals(table.report, table.contrast > 0)
     losses = table.class_totals(table.report, table.contrast < 0)
     # Both tests must reject, so neither needs a smaller level. A class never seen has no wins.
     p_value = max(map(sign_test, wins, losses)) if classes == 2 else 1.0
-    return Comparison(method, p_value <= alpha, table.n, alpha, assumptions, p_value=p_value)
+    return Comparison(method, _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value=p_value)
+
+
+def _verdict(shown: bool) -> Verdict:
+    return "better" if shown else "undecided"
 
 
 def _check(table: CountTable, alpha: float) -> float:

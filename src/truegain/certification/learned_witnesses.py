@@ -151,12 +151,13 @@ class LearnedWitnesses:
         incumbent: Policy,
         candidate: Policy,
         alpha: float = 0.05,
-        epsilon: float = 0.0,
+        epsilon: float | None = None,
         method: str = "betting",
+        allow: str | Sequence[str] = (),
     ) -> Certificate:
         """Certify on fresh calibration records. The options are those of `truegain.certify`."""
         table = self.tabulate(calibration, incumbent=incumbent, candidate=candidate)
-        return certify_table(table, alpha=alpha, epsilon=epsilon, method=method)
+        return certify_table(table, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
 
 
 def design_regions(

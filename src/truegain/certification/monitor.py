@@ -1,6 +1,6 @@
 """A certificate that may be checked after every batch."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from truegain.certification.table import Floats
 from truegain.certification.tabulation import tabulate, tabulate_slices
 from truegain.certification.wealth import LARGEST_STAKE, Bet
 from truegain.certification.witness_box import ladder_weights, time_uniform_upper
-from truegain.core.checks import check_fraction, check_level
+from truegain.core.checks import check_level
+from truegain.core.gate import checked_codes
 
 _RUNGS = 14
 
@@ -46,7 +47,9 @@ class Monitor:
     Args:
         classes: Every label that can occur.
         alpha: The level, over all looks together.
-        epsilon: The budget, as in ``certify``.
+        epsilon: The budget, as in ``certify``. Without one no look accepts, though its ``verdict`` may be
+            ``"better"``.
+        allow: The codes of blockers that you accept.
 
     Attributes:
         first_accepted_at: The number of records at the first look that certified; None until then.
@@ -63,18 +66,25 @@ class Monitor:
         Waudby-Smith and Ramdas (2024), "Estimating means of bounded random variables by betting".
 
     Examples:
-        >>> monitor = Monitor(classes=[0, 1])
+        >>> from truegain import Monitor
+        >>> monitor = Monitor(classes=[0, 1], epsilon=0)
         >>> batch = [0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]
-        >>> while not monitor.update(*batch, counts=[69, 31, 21, 79]).accepted:
-        ...     pass
-        >>> monitor.first_accepted_at == monitor.certificate.n
-        True
+        >>> looks = [monitor.update(*batch, counts=[69, 31, 21, 79]).accepted for _ in range(4)]
+        >>> print(looks, monitor.first_accepted_at)
+        [False, False, True, True] 600
     """
 
-    def __init__(self, classes: Any, *, alpha: float = 0.05, epsilon: float = 0.0) -> None:
+    def __init__(
+        self,
+        classes: Any,
+        *,
+        alpha: float = 0.05,
+        epsilon: float | None = None,
+        allow: str | Iterable[str] = (),
+    ) -> None:
         if classes is None:
             raise ValueError("classes must list every label that can occur")
-        self._alpha, self._epsilon = check_level(alpha), check_fraction(epsilon)
+        self._alpha, self._epsilon, self._allow = check_level(alpha), epsilon, checked_codes(allow)
         self._table = tabulate([], [], [], classes=classes)
         self._certificate = issue(MonitorRule(self._table, self._alpha), self._epsilon)
         self.first_accepted_at: int | None = None
@@ -122,7 +132,8 @@ class Monitor:
             raise ValueError("witnesses must cover the same labels in every batch")
         if batch.n:
             table = self._table + batch
-            self._table, self._certificate = table, issue(MonitorRule(table, self._alpha), self._epsilon)
+            certificate = issue(MonitorRule(table, self._alpha), self._epsilon)
+            self._table, self._certificate = table, certificate.with_blockers(allow=self._allow)
         if self._certificate.accepted and self.first_accepted_at is None:
             self.first_accepted_at = self._certificate.n
         return self._certificate

@@ -21,14 +21,14 @@ def level_spent(alpha: float, releases: int) -> float:
 
 
 def certify_releases(
-    tables: Iterable[CountTable], *, method: str, alpha: float = 0.05, epsilon: float = 0.0
+    tables: Iterable[CountTable], *, method: str, alpha: float = 0.05, epsilon: float | None = None
 ) -> Iterator[Certificate]:
     """Certify each release in turn, with chance at most `alpha` of ever accepting a non-improvement.
 
     Each table must count fresh records, drawn after its policies and witnesses were fixed. A table is read
     only when its certificate is asked for, so a generator may choose each candidate from earlier verdicts.
     """
-    alpha, epsilon = check_level(alpha), check_fraction(epsilon)
+    alpha, epsilon = check_level(alpha), None if epsilon is None else check_fraction(epsilon)
     return (
         certify_table(table, alpha=release_level(alpha, release), epsilon=epsilon, method=method)
         for release, table in enumerate(tables, start=1)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.counting import count_rows
+from truegain.core.gate import Blocker, allowing
 from truegain.core.labels import in_order
 
 Codes = NDArray[np.int64]
@@ -27,7 +28,7 @@ class CountTable:
     A *unit* is what was drawn independently: a record, or a whole cluster if `clusters` numbers each cell's
     cluster. Every unit has weight one, shared equally among its records.
 
-    `notes` and `warnings` are what the check of the labels had to say.
+    `notes` and `blockers` are what the check of the labels had to say.
     """
 
     classes: tuple[Hashable, ...]
@@ -39,7 +40,7 @@ class CountTable:
     clusters: Codes | None = None
     cluster_repeats: Floats | None = None
     notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
 
     @cached_property
     def n(self) -> int:
@@ -201,7 +202,7 @@ class CountTable:
                 for k in sorted({*parts[0].regions, *parts[1].regions})
             },
         )
-        return replace(total, warnings=tuple(dict.fromkeys(self.warnings + other.warnings)))
+        return replace(total, blockers=allowing(self.blockers + other.blockers))
 
     def _label_columns(self) -> list[Codes]:
         return [self.incumbent, self.candidate, self.report]

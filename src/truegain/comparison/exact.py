@@ -1,19 +1,20 @@
 """The exact paired test for right-or-wrong scores, and an interval that agrees with it.
 
 The gain is q(2p - 1), where q is the share of items on which the systems differ and p the share of those
-that the candidate wins. Given their number, the wins are binomial. docs/comparing.md has the proof.
+that the candidate wins. Given their number, the wins are binomial. The Transport chapter has the proof.
 """
 
-from scipy.special import betainc, betaincinv
+from scipy.special import betaincinv
+
+from truegain.certification.comparators import sign_test
 
 # The share of each tail's level that bounds q. It does not bear on the sign of the gain.
 DISCORDANCE_SHARE = 0.1
 
 
-def p_value(wins: int, losses: int) -> float:
-    """McNemar's exact two-sided p-value."""
-    most, least = max(wins, losses), min(wins, losses)
-    return min(1.0, 2 * float(betainc(most, least + 1, 0.5))) if most else 1.0
+def p_value(*tallies: tuple[int, int]) -> float:
+    """McNemar's exact two-sided p-value, from the wins and losses of each side at its worst."""
+    return min(1.0, *(2 * sign_test(wins, losses) for wins, losses in tallies))
 
 
 def least_gain(wins: int, losses: int, n: int, level: float) -> float:

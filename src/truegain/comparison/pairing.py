@@ -23,7 +23,7 @@ class Pool:
     by: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
 
     def named(self, items: NDArray[np.bool_]) -> tuple[Hashable, ...]:
-        return sorted_ids(self.ids[items].tolist())
+        return _sorted_ids(self.ids[items].tolist())
 
     def units(self, values: Floats, items: Any) -> Floats:
         """The independent draws among these items: their values, or the mean of each cluster."""
@@ -55,17 +55,19 @@ class Side:
     def scored(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.means)
 
-    @property
+    @cached_property
     def dropped(self) -> int:
         return int(np.isnan(self.scores).sum())
 
     def means_if(self, absent: float) -> Floats:
         """Each item's score if every absent score were this one."""
-        means = means_by(self.items, np.nan_to_num(self.scores, nan=absent), self.size)
-        return np.nan_to_num(means, nan=absent)
+        means = self.means
+        if self.dropped:
+            means = means_by(self.items, np.nan_to_num(self.scores, nan=absent), self.size)
+        return means if self.scored.all() else np.nan_to_num(means, nan=absent)
 
 
-def sorted_ids(ids: Iterable[Any]) -> tuple[Hashable, ...]:
+def _sorted_ids(ids: Iterable[Any]) -> tuple[Hashable, ...]:
     """Numbers by value, then everything else by its text: an order that the rows do not affect."""
     ids = list(ids)
     if len(kinds := set(map(type, ids))) == 1 and kinds <= {str, int}:

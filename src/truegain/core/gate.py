@@ -23,6 +23,8 @@ CODES = {
     "swapped": "the incumbent and the candidate seem to be the wrong way round",
     "reversed-grades": "people's grades run against every judge's scores",
     "lost-text": "some answers' text seems to be lost or garbled",
+    "judge-copies": "a judge's labels equal the candidate's answers on every row",
+    "misplaced-gold": "gold labels seem to be on the wrong rows",
     "doubt-as-tie": 'an earlier release counted "cannot tell" as a tie, and the verdict depends on that',
     "stored-warning": "an earlier release stored a warning beside the verdict",
 }

@@ -34,10 +34,10 @@ class Slice:
         object.__setattr__(self, "verdict", verdict_of(self.interval.low > 0, self.interval.high))
 
 
-def check_slice_count(count: int) -> None:
+def check_slice_count(count: int, column: str = "by") -> None:
     if count > MOST_SLICES:
         raise ValueError(
-            f"by has {count:,} distinct values, and at most {MOST_SLICES:,} slices can be tested"
+            f"{column} has {count:,} distinct values, and at most {MOST_SLICES:,} slices can be tested"
         )
 
 

@@ -25,6 +25,10 @@ class AlteredReceiptError(ValueError):
     """A receipt's contents do not match its hash."""
 
 
+class OtherDataError(ValueError):
+    """These are not the data that a receipt was issued for."""
+
+
 @dataclass(frozen=True)
 class Receipt:
     """A sealed verdict. Make one with `issue_receipt` or `load_receipt`.
@@ -48,12 +52,21 @@ class Receipt:
     def alpha(self) -> float:
         return self.verdict["alpha"]
 
+    @property
+    def allowed(self) -> tuple[str, ...]:
+        """The codes of the blockers that were allowed when it was issued."""
+        return tuple(blocker["code"] for blocker in self.verdict.get("blockers", ()) if blocker["allowed"])
+
     def check_hash(self) -> None:
         """Raise `AlteredReceiptError` if any field has changed since the receipt was issued."""
         _check_hash(self.to_dict())
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, **asdict(self)}
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        return json.dumps(self.to_dict(), indent=2) + "\n"
 
     @classmethod
     def from_dict(cls, document: Any) -> "Receipt":
@@ -74,7 +87,7 @@ class Receipt:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the receipt as JSON; an existing file is replaced whole or not at all."""
         self.check_hash()
-        write_atomically(Path(path), json.dumps(self.to_dict(), indent=2) + "\n")
+        write_atomically(path, self.to_json())
 
 
 def issue_receipt(
@@ -146,5 +159,14 @@ def _check_fields(fields: Mapping[str, Any]) -> None:
         raise ValueError(f"verdict lacks {', '.join(missing)}")
     if not isinstance(verdict["accepted"], bool):
         raise ValueError(f"verdict['accepted'] must be true or false, got {verdict['accepted']!r}")
+    blockers = verdict.get("blockers", [])
+    if not isinstance(blockers, list) or not all(
+        isinstance(each, dict) and each.keys() >= {"code", "allowed"} for each in blockers
+    ):
+        raise ValueError(
+            "verdict['blockers'] must list objects that have a code and say whether it is allowed"
+        )
+    if verdict["accepted"] and not all(each["allowed"] for each in blockers):
+        raise ValueError("verdict is accepted beside a blocker that was not allowed")
     if not isinstance(verdict["alpha"], float) or not 0 < verdict["alpha"] < 1:
         raise ValueError(f"verdict['alpha'] must lie strictly between 0 and 1, got {verdict['alpha']!r}")

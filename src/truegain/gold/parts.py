@@ -49,7 +49,7 @@ class ClassGain(Slice):
 
 
 def class_gains(table: GoldTable, alpha: float) -> tuple[ClassGain, ...]:
-    """A result for each class that has a win or a loss."""
+    """A result for each class."""
     size = table.n_classes
     if not 0 < size <= MOST_SLICES:
         return ()
@@ -64,7 +64,6 @@ def class_gains(table: GoldTable, alpha: float) -> tuple[ClassGain, ...]:
         for name, won, lost, interval in zip(
             table.labels.classes, wins.tolist(), losses.tolist(), _intervals(harm, alpha), strict=True
         )
-        if won + lost
     )
 
 

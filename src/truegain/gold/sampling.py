@@ -42,9 +42,10 @@ def sample_disagreements(
         ``certify_with_gold``: The verdict, once the rows are labelled.
 
     Examples:
+        >>> from truegain import sample_disagreements
         >>> incumbent, candidate = ["a", "b", "a", "b"], ["a", "a", "a", "c"]
         >>> rows = sample_disagreements(incumbent, candidate, rng=0)
-        >>> sorted(rows.tolist())
+        >>> print(sorted(rows.tolist()))
         [1, 3]
     """
     n = check_whole(n, "n", least=1)

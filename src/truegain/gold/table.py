@@ -1,7 +1,7 @@
 """Records with a gold label on some rows, as integer codes."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,14 @@ from truegain.core.labels import (
 )
 from truegain.core.slices import check_slice_count
 
+SKIPPED = UNLABELLED - 1
+_CANNOT_TELL = "cannot tell"
 _NO_LABELS = Labels((), {})
 
 
 @dataclass(frozen=True, eq=False)
 class GoldTable:
-    """Class indices per row, with `UNLABELLED` where gold is absent."""
+    """Class indices per row, with `UNLABELLED` where gold is absent, or `SKIPPED` if nobody could tell."""
 
     n_classes: int
     incumbent: Codes
@@ -46,7 +48,7 @@ class GoldTable:
     @property
     def checked(self) -> Mask:
         """The disagreements that have a gold label."""
-        return self.disagrees & (self.gold != UNLABELLED)
+        return self.disagrees & (self.gold >= 0)
 
     @property
     def wins(self) -> Mask:
@@ -59,10 +61,15 @@ class GoldTable:
     def total(self, rows: Mask) -> int:
         return int(self.counts[rows].sum())
 
+    def skipped_as(self, answers: Codes) -> "GoldTable":
+        """The table if these were the true labels of the skipped rows."""
+        skipped = self.gold == SKIPPED
+        return replace(self, gold=np.where(skipped, answers, self.gold)) if skipped.any() else self
+
     def collapsed(self) -> "GoldTable":
         """The same records with equal rows summed and sorted."""
         absent = np.zeros_like(self.gold)
-        columns = [self.incumbent, self.candidate, self.gold - UNLABELLED]
+        columns = [self.incumbent, self.candidate, self.gold - SKIPPED]
         columns += [absent if column is None else column for column in (self.report, self.clusters)]
         columns += [] if self.slices is None else [self.slices]
         sizes = [int(column.max(initial=0)) + 1 for column in columns]
@@ -73,7 +80,7 @@ class GoldTable:
             self.n_classes,
             incumbent,
             candidate,
-            gold + UNLABELLED,
+            gold + SKIPPED,
             counts,
             None if self.report is None else report,
             None if self.clusters is None else np.unique(clusters, return_inverse=True)[1],
@@ -108,6 +115,7 @@ def read_rows(
         columns = {name: Column(column.codes[weights > 0], column.labels) for name, column in columns.items()}
         weights = weights[weights > 0]
     groups, slices = columns.pop("clusters", None), columns.pop("by", None)
+    unsure = _take_out_doubts(columns, classes) if "gold" in columns else False
     labels, codes = classify(columns, weights, classes, given=given | {"counts": counts})
     names = () if slices is None else in_order(slices.tally(weights))
     check_slice_count(len(names))
@@ -115,7 +123,7 @@ def read_rows(
         len(labels.classes),
         codes["incumbent"],
         codes["candidate"],
-        codes.get("gold", np.full(len(weights), UNLABELLED)),
+        np.where(unsure, SKIPPED, codes.get("gold", np.full(len(weights), UNLABELLED))),
         weights,
         codes.get("report"),
         None if groups is None else groups.ranks(),
@@ -123,3 +131,17 @@ def read_rows(
         None if slices is None else slices.recoded({name: k for k, name in enumerate(names)}),
         names,
     )
+
+
+def _take_out_doubts(columns: dict[str, Column], classes: Any) -> Mask:
+    """Blank the gold labels that say "cannot tell", unless that is a class, and mark their rows."""
+    gold, answers = columns["gold"], [*columns["incumbent"].labels, *columns["candidate"].labels]
+    is_class = any(map(_is_doubt, answers if classes is None else classes))
+    doubts = [_is_doubt(label) and not is_class for label in gold.labels]
+    blanked = [None if doubt else label for label, doubt in zip(gold.labels, doubts, strict=True)]
+    columns["gold"] = Column(gold.codes, blanked)
+    return np.array(doubts, bool)[gold.codes]
+
+
+def _is_doubt(label: Hashable) -> bool:
+    return isinstance(label, str) and label.strip().casefold() == _CANNOT_TELL

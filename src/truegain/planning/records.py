@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from truegain.certification.assumptions import list_assumptions
+from truegain.certification.certificate import describe_test
 from truegain.certification.certify import make_rule
 from truegain.certification.diagnosis import round_up
 from truegain.certification.law import RecordLaw
 from truegain.certification.margin import estimate_margin
 from truegain.certification.table import CountTable
 from truegain.certification.tabulation import tabulate
-from truegain.certification.wording import list_assumptions, settings
 from truegain.core.checks import check_fraction, check_level, check_whole
+from truegain.core.gate import Gate
 from truegain.core.results import Result
+from truegain.core.settings import setting
 from truegain.core.summary import Summary
 from truegain.core.wording import percent
 from truegain.planning.power import records_for_power
@@ -40,7 +43,6 @@ class Plan(Result):
         method: The method planned for.
         assumptions: The conditions behind the estimate, as sentences.
         notes: What the check of a pilot's labels noticed.
-        warnings: What it found that could overturn the estimate.
     """
 
     records: int | None
@@ -53,12 +55,11 @@ class Plan(Result):
     method: str
     assumptions: tuple[str, ...]
     notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
 
     @property
-    def accepted(self) -> bool:
-        """Whether some number of records is expected to do."""
-        return self.records is not None
+    def gate(self) -> Gate:
+        """A plan ships nothing, so its gate asks only whether some number of records is expected to do."""
+        return Gate(self.records is not None)
 
     def summary(self) -> Summary:
         """The plan in words."""
@@ -73,15 +74,18 @@ class Plan(Result):
                 f"That many records with noisy labels{clusters} give a chance of {percent(self.power)} to "
                 "certify the candidate, under the assumptions below."
             )
-            next_step = "Collect that many fresh records, and test once."
+            next_step = f"Collect that many fresh records, and test once, stating {setting('epsilon')}."
         facts = []
         if self.plausible_records is not None:
             fewest, most = self.plausible_records
             upper = "no number at all" if most is None else f"{most:,}"
             facts.append(("Range", f"{fewest:,} to {upper}, within one standard error of the pilot"))
-        facts.append(("Test", settings(self.method, self.alpha, self.epsilon)))
+        facts.append(("Test", describe_test(self.method, self.alpha, self.epsilon)))
         statement += " This is an estimate, not a guarantee."
-        return Summary(headline, statement, facts, self.warnings, self.notes, self.assumptions, next_step)
+        notes = [*self.notes, *(blocker.message for blocker in self.blockers)]
+        return Summary(
+            headline, statement, facts, notes=notes, assumptions=self.assumptions, next_step=next_step
+        )
 
 
 def upgrade_law(
@@ -150,7 +154,8 @@ def plan(
         ``plan_from_pilot``: The same from records like your own.
 
     Examples:
-        >>> 1_000 < plan(disagreement=0.05, noise=0.3).records < 5_000
+        >>> from truegain import plan
+        >>> print(1_000 < plan(disagreement=0.05, noise=0.3).records < 5_000)
         True
     """
     law = upgrade_law(disagreement, noise, win_rate=win_rate, n_classes=n_classes)
@@ -209,8 +214,9 @@ def plan_from_pilot(
         Efron and Tibshirani (1993), *An Introduction to the Bootstrap*.
 
     Examples:
+        >>> from truegain import plan_from_pilot
         >>> pilot = [0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]
-        >>> plan_from_pilot(*pilot, counts=[69, 31, 21, 79]).records > 200
+        >>> print(plan_from_pilot(*pilot, counts=[69, 31, 21, 79]).records > 200)
         True
     """
     pilot = tabulate(
@@ -266,5 +272,5 @@ def _plan(
         method=method,
         assumptions=(scenario, *list_assumptions(epsilon, clustered=clustered)),
         notes=population.notes,
-        warnings=population.warnings,
+        blockers=population.blockers,
     )

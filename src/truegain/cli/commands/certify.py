@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> Outcome:
         files[arguments.receipt] = json.dumps(receipt.to_dict(), indent=2) + "\n"
     fields = {
         "version": VERSION,
-        **judgement.verdict(),
+        **judgement.to_dict(),
         "dropped_rows": records.dropped_rows,
         "empty_labels": records.empty_labels,
         "unmatched": records.unmatched,

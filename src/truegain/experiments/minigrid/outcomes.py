@@ -18,7 +18,7 @@ def judge(calibration: Arrays, alpha: float) -> dict[str, Any]:
     tables = {incumbent: count_calibration(calibration, incumbent) for incumbent in INCUMBENTS}
     return {
         incumbent: {
-            "witness": certify_table(table, alpha=alpha, method="hoeffding").to_dict(),
+            "witness": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
             "unrestricted": unrestricted_certificate(table, alpha=alpha),
         }
         for incumbent, table in tables.items()

@@ -1,6 +1,5 @@
 """Judging the locked proposals against last-write-wins on the pinned audit."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -29,9 +28,9 @@ def audit_tables(locked: LockedPolicies, reports: Reports, audit: NDArray[np.int
 def verdicts(table: CountTable, alpha: float) -> dict[str, dict[str, Any]]:
     """Three separate tests at level `alpha`. Only the unrestricted certificate governs the memory."""
     return {
-        "agreement": asdict(paired_agreement(table, alpha=alpha)),
-        "unrestricted": asdict(unrestricted_certificate(table, alpha=alpha)),
-        "paper": certify_table(table, alpha=alpha, method="hoeffding").to_dict(),
+        "agreement": paired_agreement(table, alpha=alpha).to_dict(),
+        "unrestricted": unrestricted_certificate(table, alpha=alpha).to_dict(),
+        "paper": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
     }
 
 

@@ -1,15 +1,15 @@
-"""Checking the columns that `compare` is given, and lining them up by id."""
+"""Checking the columns that `compare` is given in Python, and numbering their ids."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from truegain.comparison.pairing import Codes, Floats, Pool, Side, sorted_ids
+from truegain.comparison.gain_bounds import Design
+from truegain.comparison.pairing import Codes, Floats, Pool, Side
 from truegain.core.codes import number_ids
-from truegain.core.labels import Column, is_missing, read_column, refuse_reordering
+from truegain.core.labels import is_missing, read_column, refuse_differing_indexes
 from truegain.core.scores import as_scores
 from truegain.core.wording import quoted
 
@@ -17,24 +17,9 @@ Empty = Literal["error", "drop", "lowest"]
 Ids = Iterable[Hashable]
 
 
-@dataclass(frozen=True)
-class ItemScores:
-    """One score for each id. An id listed in `repeated` had several rows, which were averaged."""
-
-    by_id: dict[Hashable, float]
-    repeated: tuple[Hashable, ...]
-
-
-def score_items(side: str, ids: Ids, scores: ArrayLike, score_range: tuple[float, float]) -> ItemScores:
-    """Check one side's columns and reduce them to a score per id."""
-    pool, (runs,) = line_up([(side, side, ids, scores)], score_range)
-    by_id = dict(zip(pool.ids.tolist(), runs.means.tolist(), strict=True))
-    return ItemScores(by_id, sorted_ids(pool.ids[runs.runs > 1].tolist()))
-
-
 def line_up(
-    systems: Iterable[tuple[str, str, Ids, ArrayLike]],
-    score_range: tuple[float, float],
+    systems: Sequence[tuple[str, str, Ids, ArrayLike]],
+    design: Design,
     *,
     empty: Empty = "error",
     clusters: Any = None,
@@ -43,46 +28,49 @@ def line_up(
     """Each system comes as its name, the suffix of its arguments in errors, its ids and its scores."""
     if empty not in ("error", "drop", "lowest"):
         raise ValueError(f"empty must be 'error', 'drop' or 'lowest', got {empty!r}")
-    index: dict[Hashable, int] = {}
-    columns = []
-    for name, suffix, ids, scores in systems:
-        keys, values = _ids(f"ids_{suffix}", ids), _scores(f"scores_{suffix}", scores, score_range, empty)
-        if len(keys.codes) != len(values):
+    keys, values = [], []
+    for _, suffix, ids, scores in systems:
+        beside = {f"scores_{suffix}": scores} | ({} if keys else {"clusters": clusters, "by": by})
+        refuse_differing_indexes({f"ids_{suffix}": ids, **beside})
+        keys.append(_ids(f"ids_{suffix}", ids))
+        values.append(_scores(f"scores_{suffix}", scores, design, empty))
+        if len(keys[-1]) != len(values[-1]):
             raise ValueError(
-                f"ids_{suffix} has {len(keys.codes):,} rows but scores_{suffix} has {len(values):,}"
+                f"ids_{suffix} has {len(keys[-1]):,} rows but scores_{suffix} has {len(values[-1]):,}"
             )
-        beside = {f"scores_{suffix}": scores} | ({} if index else {"clusters": clusters, "by": by})
         for argument, column in beside.items():
-            refuse_reordering(argument, column, f"ids_{suffix}", ids)
-            _refuse_keyed_by_id(argument, column, ids, keys)
-        for code in np.unique(keys.codes).tolist():
-            index.setdefault(keys.labels[code], len(index))
-        columns.append((name, keys.recoded(index), values))
-    pool_ids, first = np.fromiter(index, object, len(index)), columns[0][1]
-    numbered = None
+            _refuse_keyed_by_id(argument, column, ids, keys[-1])
+        _, first_suffix, _, first_scores = systems[0]
+        if not hasattr(ids, "iloc") and np.array_equal(keys[0], keys[-1]):
+            # The same plain ids on both sides pair the scores by position, whatever their indexes say.
+            refuse_differing_indexes({f"scores_{first_suffix}": first_scores, f"scores_{suffix}": scores})
+    every_id = np.concatenate(keys)
+    codes, firsts = number_ids(every_id)
+    pool_ids, items = every_id[firsts], np.split(codes, np.cumsum([len(each) for each in keys])[:-1])
+    numbered, slices = None, {}
     if clusters is not None:
-        groups = _per_item("clusters", clusters, pool_ids, first)
-        if lacking := [key for key, group in zip(index, groups, strict=True) if is_missing(group)]:
+        groups = _per_item("clusters", clusters, pool_ids, items[0])
+        if lacking := [key for key, group in zip(pool_ids, groups, strict=True) if is_missing(group)]:
             raise ValueError(
                 f"clusters gives none for the id {quoted(lacking[0])}. If the incumbent lacks some ids, "
                 "pass a dictionary from every id to its cluster"
             )
         numbered = number_ids(groups)[0]
-    slices = {}
     if by is not None:
-        names = ("(empty)" if is_missing(name) else name for name in _per_item("by", by, pool_ids, first))
-        slices["slice"] = np.fromiter(names, object, len(index))
-    return Pool(pool_ids, numbered, slices), [Side(*column, len(index)) for column in columns]
+        names = ("(empty)" if is_missing(name) else name for name in _per_item("by", by, pool_ids, items[0]))
+        slices["slice"] = np.fromiter(names, object, len(pool_ids))
+    sides = [Side(system[0], items[k], values[k], len(pool_ids)) for k, system in enumerate(systems)]
+    return Pool(pool_ids, numbered, slices), sides
 
 
-def _refuse_keyed_by_id(name: str, column: Any, ids: Any, keys: Column) -> None:
+def _refuse_keyed_by_id(name: str, column: Any, ids: Any, keys: NDArray[np.object_]) -> None:
     """A pandas column that is indexed by the ids in another order was meant to be looked up, not lined up."""
     index: Any = getattr(column, "index", None)
-    if not hasattr(index, "equals") or (hasattr(ids, "iloc") and index.equals(ids.index)):
+    if not hasattr(index, "equals") or hasattr(ids, "iloc"):
         return
     if index.name is None and index.dtype.kind in "iu":
         return  # Row numbers that a sort or a filter left behind, which may equal the ids by chance.
-    own, wanted = list(index), [keys.labels[code] for code in keys.codes.tolist()]
+    own, wanted = list(index), keys.tolist()
     if own != wanted and set(own) >= set(wanted):
         raise ValueError(
             f"{name} is indexed by the ids in another order, but rows are matched by position. "
@@ -90,7 +78,7 @@ def _refuse_keyed_by_id(name: str, column: Any, ids: Any, keys: Column) -> None:
         )
 
 
-def _ids(name: str, ids: Ids) -> Column:
+def _ids(name: str, ids: Ids) -> NDArray[np.object_]:
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) != 1:
         raise ValueError(f"{name} must be one column of ids; got {type(ids).__name__}")
     try:
@@ -100,22 +88,24 @@ def _ids(name: str, ids: Ids) -> Column:
     missing = [code for code, key in enumerate(column.labels) if is_missing(key)]
     if (rows := np.flatnonzero(np.isin(column.codes, missing))).size:
         raise ValueError(f"{name} has {len(rows):,} missing id(s), the first at index {rows[0]}")
-    return column
+    return np.fromiter(column.labels, object, len(column.labels))[column.codes]
 
 
-def _scores(name: str, scores: Any, score_range: tuple[float, float], empty: Empty) -> Floats:
+def _scores(name: str, scores: Any, design: Design, empty: Empty) -> Floats:
+    score_range = design.score_range
     if getattr(scores, "ndim", 1) != 1 or isinstance(scores, str) or not isinstance(scores, Iterable):
         return as_scores(name, scores, score_range)
     # NumPy alone would fill a masked or dictionary-encoded null with some other row's score.
     column = read_column(scores, name)
     absent = np.array([is_missing(score) for score in column.labels], bool)
-    filled = [score_range[0] if gap else score for score, gap in zip(column.labels, absent, strict=True)]
+    worst = score_range[not design.higher_is_better]
+    filled = [worst if gap else score for score, gap in zip(column.labels, absent, strict=True)]
     values = as_scores(name, np.fromiter(filled, object, len(filled))[column.codes], score_range)
     gaps = np.flatnonzero(absent[column.codes])
     if gaps.size and empty == "error":
         raise ValueError(
             f"{name} has {gaps.size:,} missing value(s), the first at index {gaps[0]}. Count them as wrong "
-            "with empty='lowest', or leave them out with empty='drop'"
+            "with empty='lowest', or as absent with empty='drop'"
         )
     if empty == "drop":
         values[gaps] = np.nan

@@ -1,0 +1,177 @@
+"""The verdict on a table of class labels: from its judges, from its gold labels, or from both."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from truegain.certification.certificate import Certificate
+from truegain.certification.certify import certify, certify_table
+from truegain.certification.panel import panel_of
+from truegain.certification.table import CountTable
+from truegain.certification.tabulation import tabulate
+from truegain.core.gate import Blocker
+from truegain.core.results import Result, Verdict, json_value
+from truegain.core.summary import Names, Summary
+from truegain.core.wording import listed
+from truegain.evidence.fingerprints import Fingerprint, digest_rows, fingerprint
+from truegain.evidence.receipts import Receipt, issue_receipt
+from truegain.gold.certificate import GoldCertificate
+from truegain.gold.channel import ChannelCheck, check_channel
+from truegain.gold.sign_test import certify_gold_table
+from truegain.gold.table import SKIPPED, GoldTable, read_rows
+from truegain.reading.records import Records
+from truegain.reporting.judges_and_gold import beside_gold, sensitivity
+from truegain.workflows.table_doubts import FOR_GRADES, doubts_about_a_gain
+
+RECEIPT_VERSION = 3
+
+
+@dataclass(frozen=True)
+class Judgement(Result):
+    """There is at least one judge, or `gold`. Gold decides whenever it is present.
+
+    `test` holds alpha, epsilon and the method. `tables` has each judge's counts, and `channels` the test of
+    each judge's assumption against the gold.
+    """
+
+    records: Records
+    test: Mapping[str, Any]
+    tables: dict[str, CountTable]
+    judges: dict[str, Certificate]
+    gold: GoldCertificate | None
+    channels: dict[str, ChannelCheck]
+
+    @property
+    def noisy(self) -> Certificate | None:
+        """What the judges establish: several show a gain only if each of them does."""
+        return panel_of(self.judges) if len(self.judges) > 1 else next(iter(self.judges.values()), None)
+
+    @property
+    def deciding(self) -> Certificate | GoldCertificate:
+        """The result that decides, without the blockers that only the table shows."""
+        result = self.noisy if self.gold is None else self.gold
+        assert result is not None
+        return result
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.deciding.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """The deciding result's fields. Under a gold verdict, the judges' certificate is in "noisy"."""
+        gate = {"accepted": self.accepted, "blockers": json_value(self.blockers)}
+        fields = self.deciding.to_dict() | gate | {"classes": self.records.classes}
+        if self.gold is None:
+            return fields
+        noisy = None if self.noisy is None else self.noisy.to_dict()
+        # A gold verdict has no budget; the keys stay so that one script can read both kinds.
+        return fields | {"epsilon": None, "epsilon_max": None, "noisy": noisy}
+
+    def summary(self, source: str = "", command: Sequence[str] = (), *, charts: bool = False) -> Summary:
+        """`command` draws a sheet, if that is the next step. `charts` are slow, and only for a page."""
+        records, layout = self.records, self.records.layout
+        summary = self.deciding.summary(Names(layout.incumbent, layout.candidate, layout.report, layout.gold))
+        if self.gold is not None:
+            summary = beside_gold(summary, self.gold, self.judges, self.channels)
+        elif any(table.disagreements for table in self.tables.values()):
+            summary = replace(summary, command=command)
+        if charts and len(self.judges) == 1:
+            (name,) = self.judges
+            curve = sensitivity(self.judges[name], self.tables[name], self.channels.get(name))
+            summary = replace(summary, charts=[*summary.charts, curve])
+        labels = listed(records.spelled[label] for label in records.classes)
+        read_as = f"The columns hold answers ({labels}), and not grades such as 1 for correct. {FOR_GRADES}"
+        return replace(
+            summary,
+            notes=list(dict.fromkeys([*records.notes, *summary.notes])),
+            assumptions=[read_as, *summary.assumptions],
+            source=source,
+            date=date.today().isoformat(),
+            gate=self.gate,
+        )
+
+    def receipt(self, *, sheet: bool) -> Receipt:
+        """`sheet` says whether the gold labels came from one."""
+        records, digest = self.records, _digest(self.records)
+        context = {
+            "version": RECEIPT_VERSION,
+            "layout": asdict(records.layout),
+            "test": self.test,
+            "sheet": sheet,
+            "digest": digest,
+            "dropped": records.dropped_rows,
+            "unmatched": records.unmatched,
+        }
+        return issue_receipt(
+            self.to_dict(),
+            candidate=records.layout.candidate,
+            incumbent=records.layout.incumbent,
+            calibration=next(map(fingerprint, self.tables.values()), Fingerprint(digest, digest)),
+            context={"command_line": context},
+        )
+
+
+def judge(
+    records: Records,
+    *,
+    alpha: float = 0.05,
+    epsilon: float | None = None,
+    method: str = "betting",
+    allow: str | Iterable[str] = (),
+) -> Judgement:
+    """Test the records, and gather every blocker: the reader's, the test's and the table's."""
+    judgement = _tested(records, {"alpha": alpha, "epsilon": epsilon, "method": method})
+    return judgement.with_blockers(_blockers(judgement), allow=allow)
+
+
+def _blockers(judgement: Judgement) -> Iterator[Blocker]:
+    records, result = judgement.records, judgement.deciding
+    yield from (*records.blockers, *result.blockers)
+    if result.verdict == "better":
+        yield from doubts_about_a_gain(records, result.interval.low)
+    if records.repeats is not None and records.by_id is not None and result.verdict != "undecided":
+        clustered = _tested(records.by_id, {**judgement.test, "method": "betting"})
+        if clustered.verdict != result.verdict:
+            yield records.repeats
+
+
+def _tested(records: Records, test: dict[str, Any]) -> Judgement:
+    models, shared = (records.incumbent, records.candidate), records.arguments()
+    shared["witnesses"] = records.witnesses
+    tables = {name: tabulate(*models, report, **shared) for name, report in records.reports.items()}
+    judges = {
+        name: certify_table(tables[name], **test)
+        if records.slices is None
+        else certify(records.incumbent, records.candidate, report, by=records.slices, **shared, **test)
+        for name, report in records.reports.items()
+    }
+    if records.gold is None:
+        return Judgement(records, test, tables, judges, None, {})
+    levels = {"alpha": test["alpha"], "epsilon": test["epsilon"] or 0.0}
+    gold = certify_gold_table(_gold_table(records, records.report), **levels)
+    channels = {
+        name: gold.channel
+        if report is records.report and gold.channel
+        else check_channel(_gold_table(records, report).collapsed(), **levels)
+        for name, report in records.reports.items()
+    }
+    per_class = tuple(replace(part, name=records.spelled[str(part.name)]) for part in gold.per_class)
+    return Judgement(records, test, tables, judges, replace(gold, per_class=per_class), channels)
+
+
+def _gold_table(records: Records, report: Any) -> GoldTable:
+    columns = {"gold": records.gold, "report": report, "by": records.slices, **records.arguments()}
+    table = read_rows(records.incumbent, records.candidate, **columns)
+    return replace(table, gold=np.where(records.skipped, SKIPPED, table.gold))
+
+
+def _digest(records: Records) -> str:
+    """A digest of every cell that was read, whatever the file's format and row order."""
+    columns = [records.incumbent, records.candidate, *records.reports.values(), records.gold]
+    columns += [records.clusters, records.slices]
+    masks = [records.witnesses[label] for label in sorted(records.witnesses)]
+    masks += [records.skipped] if records.skipped.any() else []
+    return digest_rows([column for column in columns if column is not None] + masks, counts=records.counts)
