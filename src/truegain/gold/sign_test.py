@@ -144,7 +144,7 @@ def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> Gol
         per_class=tuple(part for part in per_class if part.n),
         slices=slices,
         notes=table.labels.notes,
-        blockers=(*table.labels.blockers, *harms),
+        blockers=(*getattr(table.labels, "blockers", ()), *harms),
     )
 
 

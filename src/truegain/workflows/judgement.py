@@ -129,10 +129,10 @@ def judge(
 
 def _blockers(judgement: Judgement) -> Iterator[Blocker]:
     records, result = judgement.records, judgement.deciding
-    yield from (*records.blockers, *result.blockers)
+    yield from (*getattr(records, "blockers", ()), *result.blockers)
     if result.verdict == "better":
         yield from doubts_about_a_gain(records, result.interval.low)
-    if records.repeats is not None and records.by_id is not None and result.verdict != "undecided":
+    if getattr(records, "repeats", None) and records.by_id is not None and result.verdict != "undecided":
         clustered = _tested(records.by_id, {**judgement.test, "method": "betting"})
         if clustered.verdict != result.verdict:
             yield records.repeats

@@ -3,7 +3,10 @@
 from argparse import Namespace
 
 from truegain.cli.outputs import Outcome
-from truegain.workflows.verify import verify
+from truegain.workflows.verify import agrees, verify
+
+__all__ = ["agrees", "mismatch", "run"]
+mismatch = None
 
 
 def run(arguments: Namespace) -> Outcome:
