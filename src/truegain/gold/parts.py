@@ -67,6 +67,16 @@ def class_gains(table: GoldTable, alpha: float) -> tuple[ClassGain, ...]:
     )
 
 
+def classes_with_more_errors(table: GoldTable) -> Mask:
+    """Whether the candidate misses, or wrongly answers, each class more often than the incumbent does."""
+
+    def errors(answers: Codes) -> Codes:
+        wrong = table.checked & (answers != table.gold)
+        return np.add(*(_totals(table, column, table.n_classes, wrong) for column in (answers, table.gold)))
+
+    return errors(table.candidate) > errors(table.incumbent)
+
+
 def slice_gains(table: GoldTable, alpha: float) -> tuple[Slice, ...]:
     """A result for each slice of the table."""
     parts, size = table.slices, len(table.slice_names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from typing import Any, TypeVar
 
 from truegain.certification.assumptions import SLICE_ASSUMPTION
@@ -12,7 +13,7 @@ from truegain.core.slices import Slice, slice_blockers
 from truegain.gold.certificate import GoldCertificate
 from truegain.gold.channel import check_channel
 from truegain.gold.gain import gain_over_clusters, gain_over_rows
-from truegain.gold.parts import class_gains, slice_gains
+from truegain.gold.parts import class_gains, classes_with_more_errors, slice_gains
 from truegain.gold.table import SKIPPED, GoldTable, read_rows
 
 _Part = TypeVar("_Part", bound=Slice)
@@ -80,7 +81,8 @@ def certify_with_gold(
 
     Notes:
         The columns hold answers, not grades: a policy is right where its answer equals the gold label.
-        The verdict is on overall accuracy. A class or slice that is shown worse is a blocker.
+        The verdict is on overall accuracy. A slice shown worse is a blocker. So is a class whose recall is
+        shown to fall, if the candidate makes more errors about it in all.
         ``truegain.gold.parts`` has the proof for their intervals.
 
     See Also:
@@ -119,7 +121,9 @@ def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> Gol
         per_class = tuple(map(_up_to, per_class, class_gains(best, alpha)))
         slices = tuple(map(_up_to, slices, slice_gains(best, alpha)))
     verdict = verdict_of(gain.low > 0, gain.high)
-    harms = slice_blockers(slices) + slice_blockers(per_class, part="class") if verdict == "better" else []
+    # Any move of a threshold costs one class some recall. It is a harm if it buys too little precision.
+    exposed = list(compress(per_class, classes_with_more_errors(worst)))
+    harms = slice_blockers(slices) + slice_blockers(exposed, part="class") if verdict == "better" else []
     assumptions: tuple[str, ...] = _ROW_ASSUMPTIONS if table.clusters is None else _CLUSTER_ASSUMPTIONS
     if table.clusters is not None and table.report is not None:
         assumptions += (_CLUSTER_CHECK_ASSUMPTION,)
