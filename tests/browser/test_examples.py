@@ -1,27 +1,54 @@
-"""Whatever a copy button gives, outside the chapters' own cells, runs as it is pasted."""
+"""What the tutorial, the API page and any shell block give to copy runs, and prints what the page shows."""
 
+import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
-from support.built_book import PAGES, ROOT, page_path
+from support.built_book import ROOT, pages_with
+from support.examples import WAYS
 
 from truegain.publishing.repository import repository_url
 
 pytestmark = pytest.mark.browser
 
 SHELL = ".highlight-bash"
-SHOWN_OUTPUT = (
-    "block => block.closest('.cell_output') && block.nextElementSibling?.querySelector('pre').textContent"
-)
+TUTORIAL = "own_data"
+# Folded cells make the page's files and numbers, and a reader need not run them.
+PYTHON = ".cell:not(.tag_hide-input, .tag_hide-cell) > .cell_input, .highlight-python"
+SHOWN = """block => {
+  if (block.matches('.cell_input')) return [...block.parentNode.querySelectorAll('.cell_output pre')]
+    .map(output => output.textContent).join('\\n');
+  if (block.closest('.cell_output')) return block.nextElementSibling.querySelector('pre').textContent;
+  return [...block.querySelectorAll('.go')].map(output => output.textContent).join('\\n');
+}"""
 
 
-def pages_with(text):
-    paths = {name: page_path(name) for name in PAGES}
-    return [name for name, path in paths.items() if path.exists() and text in path.read_text("utf-8")]
+@pytest.fixture(scope="module")
+def plain_install(tmp_path_factory):
+    """Follows lists of steps in a new environment that has truegain and none of its extras."""
+    folder = tmp_path_factory.mktemp("plain")
+    environment = {
+        **os.environ,
+        "PYTHONPATH": "",
+        "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
+    }
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--quiet"]
+    subprocess.run([*pip, "--constraint", ROOT / "constraints.txt", ROOT], env=environment, check=True)
+
+    def follow(sessions, way):
+        command = [folder / "bin/python", "-I", ROOT / "tests/support/examples.py", way]
+        return json.loads(
+            subprocess.check_output(command, input=json.dumps(sessions).encode(), env=environment)
+        )
+
+    assert "ModuleNotFoundError" in follow([[("python", "import pandas")]], "script")[0][0]
+    return follow
 
 
 def copied(block):
@@ -47,21 +74,53 @@ def bash(script, folder, **variables):
     return subprocess.run(["bash", "-e", "-c", script], cwd=folder, env=environment, **options)
 
 
-@pytest.mark.parametrize("name", [name for name in pages_with("highlight-bash") if name != "introduction"])
-def test_commands_print_what_the_page_shows(open_page, name, tmp_path):
-    page = open_page(name)
-    for step in page.locator(f"{SHELL}, .downloads a").all():
-        if step.get_attribute("download"):
+def steps_of(page, blocks, folder):
+    """Each of these blocks, and each download, as a step and what the page shows of it."""
+    for block in page.locator("article").locator(f"{blocks}, .downloads a").all():
+        if name := block.get_attribute("download"):
             with page.expect_download() as download:
-                step.click()
-            download.value.save_as(tmp_path / download.value.suggested_filename)
-            continue
-        command = copied(step)
-        result = bash(command, ROOT if command.startswith("make ") else tmp_path)
-        if shown := step.evaluate(SHOWN_OUTPUT):
-            assert words(f"{result.stdout}\n[exit status {result.returncode}]") == words(shown), command
+                block.dispatch_event("click")
+            download.value.save_as(saved := Path(tempfile.mkdtemp(dir=folder), name))
+            yield ("file", str(saved)), ""
+        elif "highlight-bash" not in block.get_attribute("class"):
+            yield ("python", copied(block)), block.evaluate(SHOWN)
+        elif (command := copied(block)).startswith("make "):
+            assert bash(command, ROOT).returncode == 0, command
         else:
-            assert result.returncode == 0, f"{command}\n{result.stdout}"
+            yield ("shell", command), block.evaluate(SHOWN)
+
+
+def assert_as_shown(step, printed, shown):
+    if step[0] == "shell" and not shown:
+        assert printed.endswith("[exit status 0]"), f"{step[1]}\n{printed}"
+    else:
+        assert words(printed) == words(shown), f"{step[1]}\n{printed}"
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_block_of_the_tutorial_prints_what_it_shows(open_page, plain_install, tmp_path, way):
+    steps, shown = zip(*steps_of(open_page(TUTORIAL), f"{SHELL}, {PYTHON}", tmp_path), strict=True)
+    assert {kind for kind, _ in steps} == {"file", "shell", "python"}
+    for outcome in zip(steps, *plain_install([steps], way), shown, strict=True):
+        assert_as_shown(*outcome)
+
+
+@pytest.mark.parametrize("name", sorted({*pages_with("highlight-bash")} - {"introduction", TUTORIAL}))
+def test_commands_print_what_the_page_shows(open_page, plain_install, name, tmp_path):
+    found = list(steps_of(open_page(name), SHELL, tmp_path))
+    [printed] = plain_install([[step for step, _ in found]], "pasted")
+    for (step, shown), output in zip(found, printed, strict=True):
+        assert_as_shown(step, output, shown)
+
+
+def test_each_api_example_prints_what_it_shows(open_page, plain_install, tmp_path):
+    found = list(steps_of(open_page("api"), "div.highlight", tmp_path))
+    assert any("import certify" in code for (_, code), _ in found)
+    for way in WAYS:
+        for (step, shown), [printed] in zip(
+            found, plain_install([[step] for step, _ in found], way), strict=True
+        ):
+            assert_as_shown(step, printed, shown)
 
 
 def test_the_front_page_installs_the_library_and_gets_its_verdict(open_page, tmp_path):
@@ -84,14 +143,6 @@ def test_the_front_page_installs_the_library_and_gets_its_verdict(open_page, tmp
     assert result.returncode == 0, result.stdout
     assert (tmp_path / "truegain/.venv/bin/truegain").exists()
     assert result.stdout.strip().endswith(cell.locator(".cell_output pre").text_content().strip())
-
-
-def test_each_api_example_runs_alone(open_page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples = [copied(block) for block in open_page("api").locator("article div.highlight").all()]
-    assert any("import certify" in example for example in examples)
-    for example in examples:
-        exec(compile(example, example, "exec"), {})
 
 
 def test_the_scorecard_offers_its_rows(open_page):
