@@ -11,6 +11,16 @@
     ["ρ", "rho"], ["σ", "sigma"], ["τ", "tau"], ["φ", "ϕ", "phi"], ["'", "’"], ["-", "−", "–"],
   ];
 
+  // Where American and British spelling differ: what comes before, the two forms, and what comes after.
+  const VARIANTS = [
+    ["[a-z]{3}[iy]", "[sz]", "[aei]|$"], ["[a-z]{3}", "ou?r", ""], ["[a-z]{2}[ae]", "ll?", "e[dr]|ing"],
+    ["licen|defen|offen", "[cs]", "e"], ["cent|met", "(?:ere?|re?)", ""], ["judg|ledg", "e?m", "ent"],
+    ["^gr", "[ae]", "y"], ["^art", "[ei]", "fact"], ["^s", "[ck]", "eptic"],
+  ];
+  const ANY_VARIANT = new RegExp(VARIANTS.map(([before, forms, after]) => `(?<=${before})(${forms})(?=${after})`).join("|"), "g");
+  const eitherSpelling = letters => letters
+    .replace(ANY_VARIANT, (_, ...groups) => VARIANTS[groups.findIndex(group => group !== undefined)][1]);
+
   const withoutAccents = text => text.replace(/[À-ž]/g, letter => letter.normalize("NFD")[0]);
 
   function wordSource(word) {
@@ -18,7 +28,8 @@
       const spellings = SPELLINGS.find(group => group.includes(piece));
       if (piece === "-") return `[${spellings.join("")}\\s]`;
       if (piece === "_") return "[_\\s]";
-      return spellings ? `(?:${spellings.join("|")})` : piece.replace(/[.*+?^$()|[\]/]/, "\\$&");
+      if (spellings) return `(?:${spellings.join("|")})`;
+      return eitherSpelling(piece.replace(/[.*+?^$()|[\]/]/, "\\$&"));
     }).join("");
   }
 

@@ -41,6 +41,17 @@ def test_a_symbol_and_its_names_find_the_same_passages(open_page):
     assert found[0] and found[0] == found[1] == found[2]
 
 
+@pytest.mark.parametrize(
+    ("american", "british"),
+    [("labeled", "labelled"), ("favor", "favour"), ("normaliz", "normalis"), ("centered", "centred")],
+)
+def test_american_spelling_finds_the_same_passages(open_page, american, british):
+    page = open_page("introduction")
+    found = search(page, american).all_inner_texts()
+    assert british in " ".join(found).lower()
+    assert search(open_page("introduction"), british).all_inner_texts() == found
+
+
 def test_a_theorem_is_found_by_its_name(open_page):
     page = open_page("certification")
     title = page.locator("div.theorem > .admonition-title").first.inner_text().strip()
