@@ -4,6 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
+from truegain.publishing.pipeline.tools import tune_interpreter
+
+if __name__ == "__main__":
+    tune_interpreter()
+
 from truegain.publishing.pipeline.build import build
 from truegain.publishing.pipeline.lab import copy_notebooks, open_lab
 from truegain.publishing.pipeline.project import BuildError, Project

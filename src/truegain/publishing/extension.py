@@ -5,6 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from truegain.publishing.pipeline.downloads import write_notebooks
 from truegain.publishing.rendering import (
     api_examples,
     appendices,
@@ -17,6 +18,7 @@ from truegain.publishing.rendering import (
 )
 from truegain.publishing.rendering.print_layout import PrintLayout, PrintSymbols
 from truegain.publishing.rendering.print_tables import PrintTables
+from truegain.publishing.rendering.web_builder import WebBuilder
 
 
 def _collect_book_files(app: Sphinx, config: Config) -> None:
@@ -47,6 +49,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", repository_links.add_buttons, priority=600)
     app.connect("html-page-context", search_index.index_page)
     app.connect("build-finished", search_index.write_index)
+    app.connect("build-finished", write_notebooks)
+    app.add_builder(WebBuilder, override=True)
     app.add_post_transform(PrintLayout)
     app.add_post_transform(PrintTables)
     app.add_post_transform(PrintSymbols)

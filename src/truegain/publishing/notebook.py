@@ -39,11 +39,18 @@ _receiver: Receiver | None = None
 class ParameterError(ValueError):
     """A reader's parameter that the chapter cannot run with."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return [
+            f"This chapter cannot run: {self}.",
+            "Change it in the parameters cell, and run all cells again.",
+        ]
+
 
 def require(holds: object, rule: str) -> None:
     """Refuse a parameter in the cell that follows the parameters, before any work is done."""
     if not holds:
-        raise ParameterError(f"{rule}. Change it in the parameters cell")
+        raise ParameterError(rule.removesuffix("."))
 
 
 def glue(**values: object) -> None:

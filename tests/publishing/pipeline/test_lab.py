@@ -12,9 +12,9 @@ def copy(project):
 
 
 def publish(project, source):
-    project.downloads.mkdir(parents=True, exist_ok=True)
+    project.linked_notebooks.mkdir(parents=True, exist_ok=True)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
-    nbformat.write(notebook, project.downloads / "coins.ipynb")
+    nbformat.write(notebook, project.linked_notebooks / "coins.ipynb")
 
 
 def test_a_copy_that_was_only_run_follows_the_book(project, copy, capsys):

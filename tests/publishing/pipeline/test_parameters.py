@@ -40,10 +40,14 @@ def test_a_mistake_is_explained_before_anything_is_built(project, capsys, chapte
     assert not project.output.exists()
 
 
-def test_a_computed_default_is_refused(project, capsys):
-    edit(project, "notebooks/coins.md", "bias = 0.5", "bias = 1 / 2")
-    assert main(["--chapter=coins"]) == 1
-    assert "not `bias = 1 / 2`" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("line", "message"), [("bias = 1 / 2", "not `bias = 1 / 2`"), ("bias = 5%", "not valid")]
+)
+def test_a_mistake_in_the_parameters_cell_is_placed(project, capsys, line, message):
+    edit(project, "notebooks/coins.md", "bias = 0.5", line)
+    assert main([]) == 1
+    error = capsys.readouterr().err
+    assert "notebooks/coins.md:13: the parameters cell" in error and message in error
 
 
 def test_a_missing_notebook_is_named(project, capsys):

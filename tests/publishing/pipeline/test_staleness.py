@@ -1,5 +1,6 @@
 """Which chapters a build executes. Kernels and Sphinx are left out; test_whole_build.py runs them."""
 
+import contextlib
 import os
 import shutil
 from importlib import metadata
@@ -45,7 +46,9 @@ def executed(project, monkeypatch):
         return list(names)
 
     monkeypatch.setattr(pipeline, "execute_all", execute_all)
-    monkeypatch.setattr(pipeline, "render_html", lambda project, software: None)
+    monkeypatch.setattr(pipeline, "render_html", lambda *arguments: None)
+    monkeypatch.setattr(pipeline, "jupyter_book", contextlib.nullcontext)
+    monkeypatch.setattr(pipeline, "check_glued_names", lambda *arguments: None)
     assert executed() == BOTH
     return executed
 

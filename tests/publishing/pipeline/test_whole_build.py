@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from support.miniature_book import edit, miniature_book
 from support.notebooks import visible_text
 
+import truegain
 from truegain.publishing.__main__ import main
 from truegain.publishing.pipeline.build import build
 
@@ -34,7 +35,10 @@ def test_the_life_of_a_book(project, capsys, tmp_path_factory):
     download = nbformat.read(project.html / "_sources/book/chapters/coins.ipynb", as_version=4)
     assert "**Table 1.1.** The share of 2,000 heads." in visible_text(download)
     assert "[Hoeffding (1963)](" in visible_text(download)
-    opening = visible_text(nbformat.read(project.downloads / "opening.ipynb", as_version=4))
+    assert f"truegain {truegain.__version__}" in visible_text(download)
+    alone = visible_text(nbformat.read(project.downloads / "opening.ipynb", as_version=4))
+    assert "see Theorem 1.1 and Table A.1." in alone
+    opening = visible_text(nbformat.read(project.linked_notebooks / "opening.ipynb", as_version=4))
     theorem = next(cell.id for cell in download.cells if "**Theorem 1.1: Half**" in cell.source)
     assert f"2,000 heads;\nsee [Theorem 1.1](coins.ipynb#cell-id={theorem}) and Table A.1." in opening
 
@@ -48,10 +52,10 @@ def test_the_life_of_a_book(project, capsys, tmp_path_factory):
     changed = published(project)
 
     # Sphinx must fail the second time too, when it could skip the page that it has already read.
-    edit(project, "notebooks/coins.md", "We expect", "{glue:text}`absent` We expect")
+    edit(project, "notebooks/coins.md", "We expect", "{ref}`absent` We expect")
     for _ in range(2):
         assert main([]) == 1
-        assert "'absent'" in capsys.readouterr().err
+        assert "notebooks/coins.md:7: WARNING: undefined label: 'absent'" in capsys.readouterr().err
         assert published(project) == changed
 
     elsewhere = miniature_book(tmp_path_factory.mktemp("a folder with spaces"))
@@ -61,3 +65,17 @@ def test_the_life_of_a_book(project, capsys, tmp_path_factory):
     shutil.rmtree(elsewhere.html / "_images")
     build(elsewhere)
     assert published(elsewhere) == first
+
+    # The opening is not edited, but shows the theorem's number, and its menu shows the title.
+    for old, new in [
+        ("```{prf:theorem}", "```{prf:theorem} First\nSo.\n```\n\n```{prf:theorem}"),
+        ("# Coins", "# Dice"),
+    ]:
+        edit(elsewhere, "notebooks/coins.md", old, new)
+        build(elsewhere)
+        assert "see Theorem 1.2" in article(elsewhere, "opening").text
+    updated = published(elsewhere)
+    shutil.rmtree(elsewhere.cache / "web")
+    shutil.rmtree(elsewhere.html)
+    build(elsewhere)
+    assert published(elsewhere) == updated

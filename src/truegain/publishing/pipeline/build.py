@@ -2,18 +2,20 @@
 
 from typing import Any
 
-import nbformat
 from filelock import FileLock
+from nbformat.v4 import writes
 
 from truegain.experiments.imports import SourceTree
 from truegain.publishing.pipeline.cache import Run, RunCache
 from truegain.publishing.pipeline.colophon import colophon
 from truegain.publishing.pipeline.execution import Job, execute_all
 from truegain.publishing.pipeline.fingerprints import chapter_digest, software_digest
+from truegain.publishing.pipeline.glue_check import check_glued_names
 from truegain.publishing.pipeline.pages import executed_page, with_parameters
-from truegain.publishing.pipeline.parameters import parse_settings
+from truegain.publishing.pipeline.parameters import default_parameters, parse_settings
 from truegain.publishing.pipeline.project import COLOPHON, BuildError, Chapter, Project
-from truegain.publishing.pipeline.render import render_html, render_pdf, require_latex
+from truegain.publishing.pipeline.render import jupyter_book, render_html, render_pdf, require_latex
+from truegain.publishing.reader.filling import glued_values
 
 
 def build(
@@ -23,17 +25,19 @@ def build(
     if pdf:
         require_latex()
     chapters = {chapter.name: chapter for chapter in project.chapters()}
+    for chapter in chapters.values():
+        default_parameters(chapter)
     if rerun is not None:
         parameters = _checked_parameters(chapters, rerun, settings)
         chapters[rerun] = with_parameters(chapters[rerun], parameters)
     project.cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(project.cache / "lock"):
+    with FileLock(project.cache / "lock"), jupyter_book() as renderer:
         runs = _current_runs(project, list(chapters.values()), rerun, workers)
-        pages = {
-            f"{name}.ipynb": nbformat.writes(executed_page(chapters[name], run)) for name, run in runs.items()
-        }
-        _write_pages(project, {**pages, f"{COLOPHON}.md": colophon(runs, project.root)})
-        render_html(project, software_digest())
+        pages = {name: executed_page(chapters[name], run) for name, run in runs.items()}
+        check_glued_names(chapters, {name: glued_values(page) for name, page in pages.items()})
+        files = {f"{name}.ipynb": writes(page) for name, page in pages.items()}
+        _write_pages(project, {**files, f"{COLOPHON}.md": colophon(runs, project.root)})
+        render_html(project, software_digest(), renderer)
         if pdf:
             render_pdf(project)
 

@@ -3,9 +3,9 @@
 import json
 import shutil
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
+from truegain.core.files import write_atomically
 from truegain.publishing.pipeline.fingerprints import file_digest
 from truegain.publishing.pipeline.project import Project
 
@@ -33,13 +33,14 @@ class RunCache:
         return Run(**json.loads(path.read_bytes())) if path.exists() else None
 
     def store(self, name: str, run: Run) -> None:
-        _write_whole(self._runs / name / f"{run.fingerprint}.json", asdict(run))
+        (self._runs / name).mkdir(parents=True, exist_ok=True)
+        write_atomically(self._runs / name / f"{run.fingerprint}.json", json.dumps(asdict(run)))
 
     def forget(self, name: str) -> None:
         shutil.rmtree(self._runs / name, ignore_errors=True)
 
     def remember_side_outputs(self) -> None:
-        _write_whole(self._side_outputs, self._side_output_digests())
+        write_atomically(self._side_outputs, json.dumps(self._side_output_digests()))
 
     def forget_all_if_side_outputs_changed(self) -> str | None:
         """Name a side output that is lost or altered. Any chapter may be its writer, so all must rerun."""
@@ -52,10 +53,3 @@ class RunCache:
 
     def _side_output_digests(self) -> dict[str, str]:
         return {str(path): file_digest(path) for path in self._project.side_outputs() if path.is_file()}
-
-
-def _write_whole(path: Path, content: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(content))
-    partial.replace(path)

@@ -21,7 +21,9 @@ from truegain.publishing.pipeline.project import BuildError, Chapter
 from truegain.publishing.pipeline.tools import DEAD_KERNEL_STATUS, LOG, RESULT, RUNNER, SOURCE
 
 # Long chapters start first, so that no core idles at the end; the studies lead, since others wait for them.
-_START_FIRST = ("minigrid", "mutable_state", "sharper", "real_noise", "scorecard", "gold", "separation")
+_START_FIRST = (
+    *("minigrid", "mutable_state", "audit", "fixed_set", "sharper", "own_data", "real_noise", "scorecard"),
+)
 
 _ONE_CORE = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -90,37 +92,32 @@ async def _execute(job: Job, runner: Process, scratch: Path) -> Run:
     seconds = time.perf_counter() - started
     result, messages = scratch / RESULT, (scratch / LOG).read_text(errors="replace")
     if status == DEAD_KERNEL_STATUS and (reached := re.findall(r"Executing Cell (\d+)", messages)):
-        raise _cell_error(
-            job.chapter, int(reached[-1]) - 1, "The kernel died. It may have run out of memory."
-        )
+        place = job.chapter.place(int(reached[-1]) - 1)
+        raise BuildError(f"{place}: the kernel died in this cell. It may have run out of memory.")
     cells = nbformat.read(result, as_version=4).cells if result.exists() else []
     # Papermill adds Markdown cells around a failure, so only the code cells line up with the source's.
     outputs = [cell.outputs for cell in cells if cell.cell_type == "code"]
     positions = [at for at, cell in enumerate(job.chapter.notebook.cells) if cell.cell_type == "code"]
     for position, cell_outputs in zip(positions, outputs, strict=False):
-        if problem := _problem(cell_outputs):
-            raise _cell_error(job.chapter, position, problem)
+        _check_outputs(job.chapter, position, cell_outputs)
     if status:
         raise BuildError(f"Chapter {job.chapter.name} could not be executed:\n{messages[-2000:]}")
     return Run(job.fingerprint, outputs, seconds, processor_seconds)
 
 
-def _cell_error(chapter: Chapter, position: int, problem: str) -> BuildError:
-    cells = chapter.notebook.cells[: position + 1]
-    number = sum(cell.cell_type == "code" for cell in cells)
-    where = f"Chapter {chapter.name} failed in code cell {number} of {chapter.source}"
-    return BuildError(f"{where}:\n\n{cells[-1].source}\n\n{problem}")
-
-
-def _problem(outputs: list[Any]) -> str | None:
-    """An exception, or a warning: anything on stderr."""
-    for output in outputs:
-        if output.output_type == "error":
-            return re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(output.traceback))
-    for output in outputs:
-        if output.get("name") == "stderr":
-            return f"Warnings count as errors, and the cell wrote to stderr:\n{output.text}"
-    return None
+def _check_outputs(chapter: Chapter, position: int, outputs: list[Any]) -> None:
+    """Stop at an exception, or at a warning: anything on stderr."""
+    for error in (output for output in outputs if output.output_type == "error"):
+        if error.ename == "ParameterError":
+            raise BuildError(f"Chapter {chapter.name} cannot run with these parameters: {error.evalue}.")
+        traceback = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(error.traceback))
+        line = re.search(r"Cell In\[\d+\], line (\d+)", traceback)
+        place = chapter.place(position, int(line[1]) if line else 1)
+        raise BuildError(f"{place}: {error.ename}: {error.evalue}\n\n{traceback}")
+    if warnings := "".join(output.text for output in outputs if output.get("name") == "stderr"):
+        raise BuildError(
+            f"{chapter.place(position)}: warnings count as errors, and this cell wrote to stderr:\n{warnings}"
+        )
 
 
 def _kernel_environment() -> dict[str, str]:

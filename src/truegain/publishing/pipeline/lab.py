@@ -18,8 +18,8 @@ _AS_COPIED = "truegain_cells_sha256"
 def copy_notebooks(project: Project) -> None:
     """Bring the copies up to date with the built book. One that was edited is kept, and named."""
     project.lab.mkdir(exist_ok=True)
-    for download in sorted(project.downloads.glob("*.ipynb")):
-        copy, fresh = project.lab / download.name, nbformat.read(download, as_version=4)
+    for built in sorted(project.linked_notebooks.glob("*.ipynb")):
+        copy, fresh = project.lab / built.name, nbformat.read(built, as_version=4)
         if copy.exists() and _was_edited(copy):
             print(f"Kept your changes in lab/{copy.name}. Rename or delete it to get the book's version.")
         else:
@@ -37,7 +37,8 @@ def open_lab(project: Project) -> int:
     }
     if project.field_data.is_dir():
         environment["TRUEGAIN_DATA_DIR"] = str(project.field_data)
-    command = [sys.executable, "-m", "jupyterlab", f"{project.chapter_names()[0]}.ipynb"]
+    # In a container the only user is often root, which Jupyter would refuse.
+    command = [sys.executable, "-m", "jupyterlab", "--allow-root", f"{project.chapter_names()[0]}.ipynb"]
     with subprocess.Popen(command, cwd=project.lab, env=environment) as server:
         while True:
             # Ctrl-C reaches the server too, which asks before it stops.

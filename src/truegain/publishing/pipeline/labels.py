@@ -1,24 +1,25 @@
-"""The numbers and titles that Sphinx gave to the book's labels, read from the environment that it saved."""
+"""The numbers and titles that Sphinx gave to the book's labels."""
 
-import pickle
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from docutils import nodes
+from sphinx.environment import BuildEnvironment
 
 from truegain.publishing.reader.inline import Reference
 from truegain.publishing.repository import site_url
 
 
 class Labels:
-    def __init__(self, saved_environment: Path) -> None:
-        self._sphinx = pickle.loads(saved_environment.read_bytes())
+    def __init__(self, environment: BuildEnvironment) -> None:
+        self._sphinx = environment
         self._targets = {label: (page, target) for label, page, target in self._all_targets()}
         self._works = self._sphinx.domaindata["cite"]["citations"]
+        self._citations = {f"cite:{work.key}": _citation(work) for work in self._works}
+        self._titles = {page: title.astext() for page, title in environment.titles.items()}
 
     def references(self, page: str, notebooks: Collection[str]) -> dict[str, Reference]:
         """Every label and cited work, linked as from the notebook of `page`.
@@ -26,9 +27,9 @@ class Labels:
         Other chapters are on the published site, or if there is none, in the notebooks beside this one.
         """
         site = site_url()
-        found = {f"cite:{work.key}": _citation(work) for work in self._works}
+        found = dict(self._citations)
         for label, (home, target) in self._targets.items():
-            fragment = "" if target.title == self._sphinx.titles[home].astext() else target.url
+            fragment = "" if target.title == self._titles[home] else target.url
             if home == page:
                 url = f"#{label}"
             elif site:

@@ -37,7 +37,9 @@ def with_parameters(chapter: Chapter, parameters: dict[str, Any]) -> Chapter:
 def executed_page(chapter: Chapter, run: Run) -> NotebookNode:
     """The chapter's present text with the run's outputs. An edit to the prose needs no new run."""
     page = copy.deepcopy(chapter)
-    page.notebook.metadata = nbformat.from_dict(_METADATA)
+    # With this map, MyST-NB's warnings give the lines of the source. It adds two to each entry.
+    source_map = [line - 2 for line in chapter.first_lines]
+    page.notebook.metadata = nbformat.from_dict({**_METADATA, "source_map": source_map})
     for position, cell in enumerate(page.notebook.cells):
         cell.id = f"cell-{position}"
     for count, (cell, outputs) in enumerate(zip(page.code_cells, run.outputs, strict=True), start=1):

@@ -10,17 +10,22 @@ from truegain.publishing.pipeline.project import BuildError, Chapter
 def default_parameters(chapter: Chapter) -> dict[str, Any]:
     """The values in the chapter's cell tagged `parameters`."""
     defaults = {}
-    for cell in chapter.code_cells:
+    for position, cell in enumerate(chapter.notebook.cells):
         if "parameters" not in cell.metadata.get("tags", []):
             continue
-        for statement in ast.parse(cell.source).body:
+        try:
+            statements = ast.parse(cell.source).body
+        except SyntaxError as error:
+            place = chapter.place(position, error.lineno or 1)
+            raise BuildError(f"{place}: the parameters cell is not valid Python: {error.msg}.") from None
+        for statement in statements:
             match statement:
                 case ast.Assign(targets=[ast.Name(id=name)], value=value) if _is_literal(value):
                     defaults[name] = ast.literal_eval(value)
                 case _:
                     raise BuildError(
-                        f"The parameters cell of {chapter.source} may hold only `name = literal` lines, "
-                        f"not `{ast.unparse(statement)}`."
+                        f"{chapter.place(position, statement.lineno)}: the parameters cell may hold only "
+                        f"`name = literal` lines, not `{ast.unparse(statement)}`."
                     )
     return defaults
 

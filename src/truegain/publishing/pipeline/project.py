@@ -1,12 +1,12 @@
 """Where the book's sources and products are, and which chapters it has."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import jupytext
 import yaml
-from jupytext.myst import MystMetadataParsingError
+from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from nbformat import NotebookNode
 from sphinx_external_toc.parsing import parse_toc_yaml
 
@@ -23,6 +23,9 @@ class BuildError(Exception):
 class Chapter:
     name: str
     notebook: NotebookNode
+    text: str = ""
+    # Where each cell's content begins in the text, counting from 1.
+    first_lines: Sequence[int] = ()
 
     @property
     def code_cells(self) -> list[NotebookNode]:
@@ -31,6 +34,10 @@ class Chapter:
     @property
     def source(self) -> str:
         return f"notebooks/{self.name}.md"
+
+    def place(self, position: int, line: int = 1) -> str:
+        """A line of the cell at this position, as file:line of the source."""
+        return f"{self.source}:{self.first_lines[position] + line - 1}"
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,11 @@ class Project:
         return self.html / DOWNLOADS
 
     @property
+    def linked_notebooks(self) -> Path:
+        """As the downloads, but with links to each other."""
+        return self.cache / "notebooks"
+
+    @property
     def lab(self) -> Path:
         return self.root / "lab"
 
@@ -89,11 +101,18 @@ class Project:
         paths = [self.root / "notebooks" / f"{name}.md" for name in self.chapter_names()]
         if missing := [f"notebooks/{path.name}" for path in paths if not path.is_file()]:
             raise BuildError(f"_toc.yml lists chapters that do not exist: {', '.join(missing)}.")
-        return [_read_chapter(path) for path in paths]
+        return [read_chapter(path.stem, path.read_text(encoding="utf-8")) for path in paths]
 
 
-def _read_chapter(path: Path) -> Chapter:
+def read_chapter(name: str, text: str) -> Chapter:
     try:
-        return Chapter(path.stem, jupytext.read(path, fmt="md:myst"))
+        notebook = myst_to_notebook(text, add_source_map=True)
     except (yaml.YAMLError, MystMetadataParsingError) as error:
-        raise BuildError(f"notebooks/{path.name} has bad front matter or cell options:\n{error}") from None
+        raise BuildError(f"notebooks/{name}.md has bad front matter or cell options:\n{error}") from None
+    lines = text.splitlines()
+    # Jupytext's map points before a cell's options and blank lines.
+    first_lines = [
+        next((at for at in range(start, len(lines)) if lines[at] == cell.source.split("\n")[0]), start) + 1
+        for start, cell in zip(notebook.metadata.pop("source_map"), notebook.cells, strict=True)
+    ]
+    return Chapter(name, notebook, text, first_lines)

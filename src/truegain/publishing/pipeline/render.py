@@ -1,25 +1,40 @@
 """Turning the executed pages into the web site and the PDF. Only a finished product replaces the last one."""
 
+import json
 import os
 import re
 import shutil
-import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, run
 
-from truegain.publishing.pipeline.downloads import write_downloads
 from truegain.publishing.pipeline.fingerprints import digest, files_digest, folder_digest
-from truegain.publishing.pipeline.project import DOWNLOADS, BuildError, Project
+from truegain.publishing.pipeline.project import BuildError, Project
 from truegain.publishing.pipeline.tools import JUPYTER_BOOK
 from truegain.publishing.repository import repository_url, site_url
 
 
-def render_html(project: Project, software: str) -> None:
+@contextmanager
+def jupyter_book() -> Iterator[Popen[str]]:
+    """A process for one run of Jupyter Book. It starts up while the chapters execute."""
+    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8"}
+    with Popen(
+        JUPYTER_BOOK, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, env=environment, encoding="utf-8"
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def render_html(project: Project, software: str, renderer: Popen[str]) -> None:
     frame_files = [path for path in (project.root / "book").rglob("*") if project.pages not in path.parents]
     settings = [project.root / "_config.yml", project.root / "_toc.yml"]
     frame = digest(software, _addresses(), files_digest([*frame_files, *settings], project.root))
     sources = digest(frame, folder_digest(project.pages))
     stamp = project.cache / "html.sha256"
-    if stamp.exists() and stamp.read_text() == digest(sources, folder_digest(project.html)):
+    if stamp.exists() and stamp.read_text() == digest(sources, _products_digest(project)):
         return
 
     # Sphinx may keep the pages that it has parsed only if all around them is the same and its last run
@@ -31,23 +46,23 @@ def render_html(project: Project, software: str) -> None:
     else:
         shutil.rmtree(workspace, ignore_errors=True)
     print("Rendering the web pages", flush=True)
-    site = _run_jupyter_book(project, workspace, "html")
-    write_downloads(project, workspace / "_build/.doctrees/environment.pickle", site / DOWNLOADS)
+    site = _run_jupyter_book(renderer, project, workspace, "html")
     (site / ".buildinfo").unlink()
     _replace_folder(project.html, site)
     reusable.touch()
-    stamp.write_text(digest(sources, folder_digest(project.html)))
+    stamp.write_text(digest(sources, _products_digest(project)))
 
 
 def render_pdf(project: Project) -> None:
     workspace = project.cache / "print"
     shutil.rmtree(workspace, ignore_errors=True)
     print("Typesetting the PDF", flush=True)
-    folder = _run_jupyter_book(project, workspace, "latex")
+    with jupyter_book() as renderer:
+        folder = _run_jupyter_book(renderer, project, workspace, "latex")
     latexmk = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "truegain.tex"]
     # A fixed date makes the PDF the same from one build to the next.
     environment = {"SOURCE_DATE_EPOCH": "0", **os.environ}
-    result = subprocess.run(latexmk, cwd=folder, env=environment, capture_output=True)
+    result = run(latexmk, cwd=folder, env=environment, capture_output=True)
     log = folder / "truegain.log"
     text = log.read_text(errors="replace") if log.exists() else result.stderr.decode(errors="replace")
     errors = re.findall(r"^! .*(?:\n.*){0,5}", text, flags=re.M)
@@ -59,7 +74,7 @@ def render_pdf(project: Project) -> None:
 
 def require_latex() -> None:
     if missing := [program for program in ("xelatex", "latexmk") if not shutil.which(program)]:
-        raise BuildError(f"The PDF needs {' and '.join(missing)}; docs/building.md lists the packages.")
+        raise BuildError(f"The PDF needs {' and '.join(missing)}; .ci/apt-packages.txt lists the packages.")
 
 
 def _addresses() -> tuple[str | None, str | None]:
@@ -69,31 +84,23 @@ def _addresses() -> tuple[str | None, str | None]:
         raise BuildError(f"{error}.") from None
 
 
-def _run_jupyter_book(project: Project, workspace: Path, builder: str) -> Path:
-    options = [
-        "--builder",
-        builder,
-        "--path-output",
-        str(workspace),
-        "--warningiserror",
-        "--keep-going",
-        "-q",
-    ]
-    result = subprocess.run(
-        [*JUPYTER_BOOK, "build", str(project.root), *options],
-        env={**os.environ, "PYTHONHASHSEED": "0"},
-        capture_output=True,
-        text=True,
-    )
-    if result.returncode:
-        raise BuildError(f"Jupyter Book failed, with warnings counted as errors:\n{_explain(result.stderr)}")
+def _products_digest(project: Project) -> str:
+    return digest(folder_digest(project.html), folder_digest(project.linked_notebooks))
+
+
+def _run_jupyter_book(renderer: Popen[str], project: Project, workspace: Path, builder: str) -> Path:
+    options = ["--builder", builder, "--path-output", str(workspace), "--warningiserror", "--keep-going"]
+    _, stderr = renderer.communicate(json.dumps(["build", str(project.root), "-q", *options]))
+    if renderer.returncode:
+        raise BuildError(f"Jupyter Book failed, with warnings counted as errors:\n{_explain(stderr)}")
     return workspace / "_build" / builder
 
 
 def _explain(stderr: str) -> str:
-    """Sphinx's messages without the traceback that Jupyter Book adds, which only points back to them."""
+    """Sphinx's messages, pointing to the chapters' sources, without the traceback that Jupyter Book adds."""
     messages, _, _ = re.sub(r"\x1b\[[0-9;]*m", "", stderr).partition("Traceback (most recent call last)")
-    return messages.strip() or stderr
+    page = r"^.*?book.chapters.(\w+)\.ipynb"
+    return re.sub(page, r"notebooks/\1.md", messages, flags=re.M).strip() or stderr
 
 
 def _replace_folder(published: Path, finished: Path) -> None:

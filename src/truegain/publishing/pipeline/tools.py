@@ -1,20 +1,32 @@
-"""Starting the book's tools in processes of their own."""
+"""Starting the book's tools quickly, each in a process of its own."""
 
+import gc
 import sys
-
-# The default garbage collector spends longer on Sphinx's trees than Sphinx does, and slows kernels too.
-_COLLECT_SELDOM = "import gc; gc.set_threshold(500_000)"
 
 # What the build and its runner agree on: the files of one execution, and the status for a kernel that died.
 SOURCE, RESULT, LOG = "source.ipynb", "result.ipynb", "papermill.log"
 DEAD_KERNEL_STATUS = 138
 
 
-def _command(module: str, function: str) -> tuple[str, ...]:
+def tune_interpreter() -> None:
+    """Call this before nbformat is imported."""
+    # The default garbage collector spends longer on Sphinx's trees than Sphinx does, and slows kernels too.
+    gc.set_threshold(500_000)
     # With rfc3987_syntax, jsonschema compiles grammars for international URLs, which no notebook needs.
-    hide = "import sys; sys.modules['rfc3987_syntax'] = None"
-    return sys.executable, "-c", f"{_COLLECT_SELDOM}; {hide}; from {module} import {function}; {function}()"
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-RUNNER = _command("truegain.publishing.pipeline.runner", "main")
-JUPYTER_BOOK = _command("jupyter_book.cli.main", "main")
+def _command(*statements: str) -> tuple[str, ...]:
+    tune = f"from {__name__} import tune_interpreter; tune_interpreter()"
+    return sys.executable, "-c", "; ".join([tune, *statements])
+
+
+RUNNER = _command("from truegain.publishing.pipeline.runner import main", "main()")
+# It does its imports, and then waits for its arguments, as JSON on its input.
+JUPYTER_BOOK = _command(
+    "import json, jupyter_book.sphinx, myst_nb.sphinx_ext, sphinx_book_theme, sphinxcontrib.bibtex",
+    "import truegain.publishing.extension",
+    "from jupyter_book.cli.main import main",
+    "arguments = open(0).read()",
+    "arguments and main(json.loads(arguments))",
+)

@@ -1,23 +1,35 @@
 """Deriving the reader's notebook from an executed page."""
 
-import copy
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat import NotebookNode, from_dict
 
+from truegain import __version__
 from truegain.publishing.reader.blocks import Block, Converter
-from truegain.publishing.reader.filling import PLACEHOLDER, Values, as_text, filled
+from truegain.publishing.reader.filling import PLACEHOLDER, Output, Values, as_text, filled, glued_values
 from truegain.publishing.reader.inline import References, anchor
 from truegain.publishing.repository import pip_target, repository_url
 
 _FOLDED_TAGS = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
 # The first is Jupyter's and VS Code's, the second Colab's.
 _FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+_FOLDED_SECTION = {"jp-MarkdownHeadingCollapsed": True}
+_END_OF_FOLD = Block("#### End of the solution", "heading")
 _NEEDS_A_RUN = "*Run the notebook to see this interactive part.*"
+# The check comes first and stands alone, since another version may lack any other name.
+_SET_UP = f"""\
+# Set-up
+import truegain
+
+if truegain.__version__ != "{__version__}":
+    print("This chapter needs truegain {__version__}, and may fail with your version,", truegain.__version__)
+
+from truegain.publishing.reader import live
+
+"""
 
 
 @dataclass(frozen=True)
@@ -30,29 +42,14 @@ class Surroundings:
     values_elsewhere: Values
 
 
-def glued_values(page: NotebookNode) -> dict[str, dict[str, str]]:
-    return {
-        glued["name"]: {kind.removeprefix(glued["mime_prefix"]): data for kind, data in output.data.items()}
-        for cell in page.cells
-        for output in cell.get("outputs", [])
-        if (glued := _glue_mark(output))
-    }
-
-
 def readers_notebook(page: NotebookNode, book: Surroundings) -> NotebookNode:
-    """The page with its outputs, in Markdown that needs no extension, and with its solutions at the end."""
+    """The page with its outputs, in Markdown that needs no extension, and with each solution folded."""
     values = glued_values(page)
-    main, solutions = _apart_from_solutions(_parts(page, book))
-    cells = [*_cells(main, values, book.references)]
+    cells = [*_cells(_with_folds_closed(_parts(page, book)), values, book.references)]
     after_title = next((at + 1 for at, cell in enumerate(cells) if re.search("^# ", cell.source, re.M)), 0)
-    cells[after_title:after_title] = [new_markdown_cell(_notice()), _setup(page, values, book.references)]
-    answers = [*_cells(solutions, values, book.references)]
-    if cited := _cited_works([*cells, *answers], book):
-        cells.append(new_markdown_cell(f"## Works cited\n\n{cited}"))
-    if answers:
-        cells += [new_markdown_cell("## Solutions", metadata={"jp-MarkdownHeadingCollapsed": True}), *answers]
-        # Run All selects the last cell, and would unfold the solutions if it were one of theirs.
-        cells.append(new_markdown_cell("## End of the chapter"))
+    cells[after_title:after_title] = [_markdown_cell(_notice()), _setup(page, values, book.references)]
+    if cited := _cited_works(cells, book):
+        cells.append(_markdown_cell(f"## Works cited\n\n{cited}"))
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"
     for count, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), start=1):
@@ -60,11 +57,21 @@ def readers_notebook(page: NotebookNode, book: Surroundings) -> NotebookNode:
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
-    return new_notebook(cells=cells, metadata=page.metadata)
+    metadata = {key: value for key, value in page.metadata.items() if key != "source_map"}
+    return from_dict({**page, "cells": cells, "metadata": metadata})
 
 
-def _glue_mark(output: NotebookNode) -> Any:
-    return output.get("metadata", {}).get("scrapbook")
+# nbformat's own constructors validate each cell, which takes longer than all the rest.
+def _markdown_cell(source: str, metadata: Mapping[str, Any] = {}) -> NotebookNode:
+    return from_dict({"cell_type": "markdown", "source": source, "metadata": dict(metadata)})
+
+
+def _code_cell(source: str, outputs: list[Any], metadata: Mapping[str, Any]) -> NotebookNode:
+    return from_dict({"cell_type": "code", "source": source, "outputs": outputs, "metadata": dict(metadata)})
+
+
+def _display(output: Output) -> dict[str, Any]:
+    return {"output_type": "display_data", **output._asdict()}
 
 
 def _parts(page: NotebookNode, book: Surroundings) -> Iterator[Block | NotebookNode]:
@@ -82,20 +89,26 @@ def _parts(page: NotebookNode, book: Surroundings) -> Iterator[Block | NotebookN
                 yield Block(PLACEHOLDER.sub(from_elsewhere, block.text), block.kind)
 
 
-def _apart_from_solutions(parts: Iterator[Block | NotebookNode]) -> tuple[list[Any], list[Any]]:
-    main: list[Any] = []
-    solutions: list[Any] = []
-    current = main
+def _with_folds_closed(parts: Iterator[Block | NotebookNode]) -> Iterator[Block | NotebookNode]:
+    """A fold runs to the next heading, so one follows each solution. Run All unfolds a last cell's."""
+    in_fold = False
     for part in parts:
-        if isinstance(part, Block) and part.kind.startswith("solution"):
-            current = solutions if part.kind == "solution-start" else main
-        # Hidden code may tidy away what an earlier solution needs, so it keeps its turn.
-        hidden = not isinstance(part, Block) and "jupyter" in part.metadata and not part.outputs
-        (solutions if solutions and hidden else current).append(part)
-    return main, solutions
+        if isinstance(part, Block) and part.kind == "solution-end":
+            in_fold = True
+        elif in_fold and _is_shown(part):
+            in_fold = False
+            if not (isinstance(part, Block) and part.kind == "heading"):
+                yield _END_OF_FOLD
+        yield part
+    if in_fold:
+        yield _END_OF_FOLD
 
 
-def _cells(parts: list[Any], values: Values, references: References) -> Iterator[NotebookNode]:
+def _is_shown(part: Block | NotebookNode) -> bool:
+    return bool(part.text if isinstance(part, Block) else part.outputs or "jupyter" not in part.metadata)
+
+
+def _cells(parts: Iterator[Any], values: Values, references: References) -> Iterator[NotebookNode]:
     """Neighbours share a cell if all or none hold computed values. Headings and labels start one."""
     groups: list[tuple[str, Any]] = []
     kind: str
@@ -110,29 +123,30 @@ def _cells(parts: list[Any], values: Values, references: References) -> Iterator
                 groups.append((kind, part.text))
     for kind, content in groups:
         if kind == "computed":
-            outputs = [
-                new_output("display_data", data=output.data, metadata=output.metadata)
-                for output in filled(content, values, references)
-            ]
-            yield new_code_cell(f"%%prose\n{content}", outputs=outputs, metadata=copy.deepcopy(_FOLDED))
+            outputs = [_display(output) for output in filled(content, values, references)]
+            yield _code_cell(f"%%prose\n{content}", outputs, _FOLDED)
+        elif kind == "code":
+            yield content
         else:
-            yield content if kind == "code" else new_markdown_cell(content)
+            yield _markdown_cell(content, _FOLDED_SECTION if kind == "solution-start" else {})
 
 
 def _code(source: NotebookNode) -> NotebookNode:
     tags = {*source.metadata.get("tags", [])}
-    metadata: dict[str, Any] = copy.deepcopy(_FOLDED) if tags & _FOLDED_TAGS else {}
+    metadata: dict[str, Any] = {**_FOLDED} if tags & _FOLDED_TAGS else {}
     if "parameters" in tags:
         metadata["tags"] = ["parameters"]
-    outputs = [_shown_untrusted(output) for output in source.outputs if not _glue_mark(output)]
-    return new_code_cell(source.source, outputs=outputs, metadata=metadata)
+    outputs = [
+        _shown_untrusted(output) for output in source.outputs if "scrapbook" not in output.get("metadata", {})
+    ]
+    return _code_cell(source.source, outputs, metadata)
 
 
-def _shown_untrusted(output: NotebookNode) -> NotebookNode:
+def _shown_untrusted(output: NotebookNode) -> dict[str, Any]:
     """An editor strips scripts and embedded files from the outputs that it did not compute itself."""
     if re.search(r'<script|href="data:', output.get("data", {}).get("text/html", "")):
-        return new_output("display_data", data={"text/markdown": _NEEDS_A_RUN})
-    return copy.deepcopy(output)
+        return _display(Output({"text/markdown": _NEEDS_A_RUN}, {}))
+    return output
 
 
 def _notice() -> str:
@@ -140,8 +154,8 @@ def _notice() -> str:
     return (
         "> **To run this chapter,** change a value in its first open code cell and choose *Run All Cells*. "
         "The text, tables and figures follow: each folded `%%prose` cell holds the passage under it.\n>\n"
-        f"> It needs Python 3.11 or later and truegain. Under `make lab` you have both. Otherwise run "
-        f"`pip install {pip_target('lab')}`{where}, and open this file with `jupyter lab`."
+        f"> It needs Python 3.11 or later and truegain {__version__}. Under `make lab` you have both. "
+        f"Otherwise run `pip install {pip_target('lab')}`{where}, and open this file with `jupyter lab`."
     )
 
 
@@ -155,9 +169,8 @@ def _setup(page: NotebookNode, values: Values, references: References) -> Notebo
     words = {word for target in targets for word in re.findall(r"[\w-]+", " ".join(target))}
     named = sorted(label for label in references if label.removeprefix("cite:") in words)
     table = "".join(f"    {label!r}: {tuple(references[label])!r},\n" for label in named)
-    source = "# Set-up\nfrom truegain.publishing.reader import live\n\n"
-    source += f"live.start({{\n{table}}})" if table else "live.start()"
-    return new_code_cell(source, metadata=copy.deepcopy(_FOLDED))
+    source = _SET_UP + (f"live.start({{\n{table}}})" if table else "live.start()")
+    return _code_cell(source, [], _FOLDED)
 
 
 def _cited_works(cells: list[NotebookNode], book: Surroundings) -> str:

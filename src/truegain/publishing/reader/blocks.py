@@ -19,7 +19,7 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 from truegain.publishing.reader.inline import References, anchor, plain_markdown
 from truegain.publishing.repository import repository_url
 
-_PARSER = MarkdownIt().enable("table")
+_PARSER = MarkdownIt().enable("table").disable("inline")
 for _plugin in (colon_fence_plugin, deflist_plugin, dollarmath_plugin, myst_block_plugin):
     _PARSER.use(_plugin)
 
@@ -94,7 +94,7 @@ class Converter:
                     f"*Proof.* {self._body(body)}" + ("\n\n∎" if body.endswith(("$$", ")")) else " ∎")
                 )
             case "solution-start" | "solution":
-                heading = f"### Solution to {self._numbered('Exercise', argument)}"
+                heading = f"#### Solution to {self._numbered('Exercise', argument)}"
                 yield Block(f"{anchor(f'solution-{argument}')}\n\n{heading}", "solution-start")
                 yield from self.blocks(body)
                 if name == "solution":
@@ -109,9 +109,15 @@ class Converter:
                 yield Block(body if argument == "html" else "")
             case "admonition" | "dropdown":
                 yield self._box(label, self._inline(argument), body)
-            case _ if name.startswith("prf:") or name == "exercise":
-                title = self._numbered(name.removeprefix("prf:").capitalize(), label)
-                yield self._box(label, f"{title}: {self._inline(argument)}" if argument else title, body)
+            case "exercise":
+                # A heading, since only a heading ends the fold of the solution before it.
+                yield Block(
+                    f"{anchor(label)}\n\n### {self._title('Exercise', label, argument)}".lstrip(), "heading"
+                )
+                yield from self.blocks(body)
+            case _ if name.startswith("prf:"):
+                title = self._title(name.removeprefix("prf:").capitalize(), label, argument)
+                yield self._box(label, title, body)
             case "note" | "tip" | "warning" | "important" | "caution":
                 yield self._box(label, name.capitalize(), f"{argument}\n{body}".strip())
             case _:
@@ -121,6 +127,9 @@ class Converter:
         return (
             f"{kind} {self.references[label].number}".strip() if label and label in self.references else kind
         )
+
+    def _title(self, kind: str, label: str | None, name: str) -> str:
+        return self._numbered(kind, label) + (f": {self._inline(name)}" if name else "")
 
     def _caption(self, kind: str, label: str | None, caption: str) -> str:
         return f"**{self._numbered(kind, label)}.** {self._inline(caption)}"

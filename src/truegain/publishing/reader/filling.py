@@ -22,6 +22,18 @@ class Output(NamedTuple):
     metadata: dict[str, Any]
 
 
+def glued_values(page: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    """What the cells of an executed page glued."""
+    return {
+        glued["name"]: {
+            kind.removeprefix(glued["mime_prefix"]): data for kind, data in output["data"].items()
+        }
+        for cell in page["cells"]
+        for output in cell.get("outputs", [])
+        if (glued := output.get("metadata", {}).get("scrapbook"))
+    }
+
+
 def filled(passage: str, values: Values, references: References) -> list[Output]:
     """The passage as outputs: Markdown, and a PNG for each figure. Both show in an untrusted notebook."""
     parts = [part.strip("\n") for part in _FIGURE.split(passage) if part.strip()]
