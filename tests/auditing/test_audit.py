@@ -114,7 +114,9 @@ def test_a_preference_is_a_difference_of_the_whole_range():
     audit = Audit(*pool.judged, budget=200)
     while len(items := audit.next_items(10)):
         for item in items:
-            audit.record(item, preference=pool.new[item] - pool.old[item])
+            audit.record(
+                item, preference=("tie", "candidate", "incumbent")[int(pool.new[item] - pool.old[item])]
+            )
     assert audit.result() == audited(pool)
 
 
@@ -122,7 +124,7 @@ def test_a_preference_is_a_difference_of_the_whole_range():
 def test_a_constant_missing_or_inverted_judge_still_reaches_the_right_verdict(spoil):
     pool = make_pool(0.25)
     result = audited(pool._replace(judged=tuple(map(spoil, pool.judged))), budget=300)
-    assert result.accepted and 0.25 in result.interval
+    assert result.verdict == "better" and 0.25 in result.interval
     json.loads(result.to_json(), parse_constant=pytest.fail)
 
 
@@ -163,8 +165,9 @@ def test_a_drawn_seed_replays():
         ({"incumbent": np.nan, "candidate": 1}, "incumbent's grade .* outside"),
         ({"incumbent": "1", "candidate": 1}, "must be a number"),
         ({"candidate": 1}, "both grades"),
-        ({"preference": 2}, "outside the range -1 to 1"),
-        ({"preference": 1, "candidate": 1}, "not both"),
+        ({"preference": 1}, "must be one of 'candidate'"),
+        ({"preference": 0}, "must be one of"),
+        ({"preference": "tie", "candidate": 1}, "not both"),
     ],
 )
 def test_a_bad_answer_names_its_cause_and_changes_nothing(answer, cause):

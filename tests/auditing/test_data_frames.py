@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from truegain import Audit, LabelWarning
+from truegain import Audit
 
 FRAME = pd.DataFrame({"old": np.arange(40) % 2, "new": np.arange(40) % 3, "passage": np.arange(40) // 2})
 SHUFFLED = FRAME.sample(frac=1, random_state=0)
@@ -20,13 +20,33 @@ SHUFFLED = FRAME.sample(frac=1, random_state=0)
     ],
 )
 def test_a_column_in_another_order_is_refused(columns):
-    with pytest.raises(ValueError, match="same index in different orders"):
+    with pytest.raises(ValueError, match="different indexes"):
         Audit(FRAME.old, **{"candidate": FRAME.new, **columns}, budget=10)
 
 
-def test_a_shuffled_index_warns_that_items_are_positions():
-    with pytest.warns(LabelWarning, match="iloc"):
-        Audit(SHUFFLED.old, SHUFFLED.new, budget=10)
+@pytest.mark.parametrize("frame", [SHUFFLED, FRAME[FRAME.new > 0], FRAME.rename(index=lambda row: row + 1)])
+def test_ids_that_could_be_taken_for_positions_are_refused(frame):
+    with pytest.raises(ValueError, match="mistaken for positions"):
+        Audit(frame.old, frame.new)
+
+
+@pytest.mark.parametrize("rename", [str, lambda row: row + 1000])
+def test_a_series_indexed_by_id_is_audited_by_id(rename):
+    frame = SHUFFLED.rename(index=rename)
+    by_id, by_position = Audit(frame.old, frame.new), Audit(frame.old.to_numpy(), frame.new.to_numpy())
+    first, *rest = by_id.next_items(5)
+    assert [first, *rest] == list(frame.index[by_position.next_items(5)])
+    assert list(by_id.next_items(4, skip=[first])) == rest
+    with pytest.raises(ValueError, match="an id from the index"):
+        by_id.record(by_position.next_items()[0], incumbent=0, candidate=1)
+    by_id.record(first, incumbent=0, candidate=1)
+    assert list(by_id.outstanding) == rest
+
+
+@pytest.mark.parametrize("options", [{"human": (None, SHUFFLED.old)}, {"by": {"passage": SHUFFLED.passage}}])
+def test_grades_and_slices_must_have_the_scores_index(options):
+    with pytest.raises(ValueError, match="different indexes"):
+        Audit(FRAME.old, FRAME.new, **options)
 
 
 @pytest.mark.parametrize(
@@ -38,10 +58,10 @@ def test_a_null_cluster_is_missing(column):
         Audit(FRAME.old, FRAME.new, clusters=column([*map(str, range(39)), None]), budget=10)
 
 
-@pytest.mark.parametrize("preference", [False, np.True_, 0.5])
+@pytest.mark.parametrize("preference", [False, np.True_, 0.5, 0, 1])
 def test_a_preference_coded_from_0_to_1_is_refused(preference):
     audit = Audit(FRAME.old, FRAME.new, budget=10)
-    with pytest.raises(ValueError, match="-1 for the incumbent"):
+    with pytest.raises(ValueError, match="must be one of"):
         audit.record(audit.next_items()[0], preference=preference)
     assert audit.labels == 0
 

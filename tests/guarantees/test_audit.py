@@ -125,7 +125,7 @@ def test_an_audit_is_true_only_once_the_bettor_on_better_has_won(sign):
     audit = Audit(np.zeros(30), np.zeros(30), budget=30, alpha=0.1, margin=0.1, rng=5)
     while len(items := audit.next_items()):
         assert not audit.result()
-        audit.record(items[0], preference=sign)
+        audit.record(items[0], preference="candidate" if sign > 0 else "incumbent")
     result, bounds = (
         audit.result(),
         replay(np.zeros((2, 30)), np.full(30, sign), 30, 0.1 * RULE.share(0), 0.1),
@@ -159,11 +159,11 @@ def test_only_a_first_answer_within_range_to_an_item_that_was_asked_is_taken():
     for item, name, answer, message in [
         (first, "a", {"incumbent": 3, "candidate": 5}, "different answer"),
         (first, "b", {"incumbent": 2, "candidate": 4}, "different answer"),
-        (second, "a", {"preference": 1.5}, "outside the range"),
-        (second, "a", {"preference": -1.5}, "outside the range"),
-        (second ^ 1, "a", {"preference": 1}, "was not asked"),
-        (second - 20, "a", {"preference": 1}, "must be a position"),
-        (second + 0.5, "a", {"preference": 1}, "must be a position"),
+        (second, "a", {"preference": 1}, "must be one of"),
+        (second, "a", {"incumbent": 0, "candidate": 4}, "outside the range"),
+        (second ^ 1, "a", {"preference": "tie"}, "was not asked"),
+        (second - 20, "a", {"preference": "tie"}, "must be a position"),
+        (second + 0.5, "a", {"preference": "tie"}, "must be a position"),
     ]:
         with pytest.raises(ValueError, match=message):
             family.record(item, name, **answer)

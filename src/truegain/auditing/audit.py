@@ -1,16 +1,20 @@
 """The audit of one candidate: the judge steers, and people decide."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from numbers import Real
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from truegain.auditing.betting import Indices
-from truegain.auditing.family import AuditFamily
-from truegain.auditing.pool import Seed
+from truegain.auditing.design import Scope
+from truegain.auditing.family import AuditFamily, Columns, Preference
+from truegain.auditing.pool import Grade, Seed
 from truegain.auditing.result import AuditResult
-from truegain.auditing.strategy import STRATEGY
 
 _NAME = "candidate"
+
+Pair = tuple[ArrayLike | None, ArrayLike | None]
 
 
 class Audit:
@@ -23,25 +27,41 @@ class Audit:
     Args:
         incumbent: The judges' scores of the incumbent's answers, shaped (items,) or (items, judges), on any
             scale, with NaN for missing. For a pairwise judge whose score p favours the candidate, give 1 - p.
+            A single number is a bar, which the candidate's mean grade must beat.
         candidate: Their scores of the candidate's answers; p for a pairwise judge.
-        budget: The most items that people will check. `plan_audit` suggests one.
+        budget: A cap on the items checked. Without one, it goes on until it knows or the items run out.
+        scope: ``"population"`` asks about items like these. ``"set"`` asks what people would say if they
+            graded all of these items, which holds even for a candidate that was tuned on them.
+        human: Grades that exist, as (the incumbent's, the candidate's), with NaN where there is none; against
+            a bar, the candidate's alone will do. However they were chosen, they save labels and bias nothing.
+        human_is_random: Whether those items are a random sample, of a size fixed in advance. It then decides
+            at once.
         alpha: The chance of a false "better", and separately that of a false "worse".
         margin: A loss that is tolerated, in the units of the grades. "Better" then means a gain above
             -margin.
+        tolerance: On a set, stop once the two are shown to differ by no more than this.
         score_range: The lowest and highest grade that a person can give.
+        higher_is_better: False if grades and scores count something bad, such as unsafe answers. A bar is
+            then a ceiling.
         identical: True where the two answers are the same. Those items are never asked.
+        missing: True where a system gave no answer, as (the incumbent's, the candidate's). Such an answer
+            counts as "cannot tell".
         clusters: An id for each row, if rows depend on one another, as do questions on one passage or
-            repeated runs of one item. One random row of each cluster is used, so each cluster counts equally.
+            repeated runs of one item. For a population, one random row of each cluster is used, so each
+            cluster counts equally. On a set every row counts once.
+        by: Named columns to slice by. A slice shown worse blocks acceptance.
+        allow: The codes of blockers that you have settled.
         rng: The seed. The same scores, seed and answers give the same audit on any platform.
-        strategy: The name and version of the rule that chooses items and bets.
+        strategy: The name and version of the rule that chooses items and bets; by default the newest.
 
     Notes:
-        The items must be independent draws from the population of interest; the gain is that population's.
-        Which items are asked does not depend on the answers, so neither batches nor the order of answering
-        can change the verdict.
+        For a population, the items must be independent draws from it. Which items are asked does not depend
+        on the answers, so neither batches nor the order of answering can change the verdict.
+
+        Items are named by position, or by id if the scores have a pandas index of their own.
 
     See Also:
-        `AuditFamily` for several candidates, and `plan_audit` for the budget.
+        `AuditFamily` for several candidates, and `plan_audit` for the labels to expect.
 
     References:
         Csillag, Struchiner and Goedert (2025), "Prediction-powered e-values", arXiv:2502.04294.
@@ -49,14 +69,22 @@ class Audit:
 
     Examples:
         >>> import numpy as np
+        >>> from truegain import Audit
         >>> rng = np.random.default_rng(0)
         >>> old, new = rng.random(2000) < 0.6, rng.random(2000) < 0.8  # what people would say
-        >>> audit = Audit(old ^ (rng.random(2000) < 0.1), new ^ (rng.random(2000) < 0.1), budget=200)
+        >>> audit = Audit(old ^ (rng.random(2000) < 0.1), new ^ (rng.random(2000) < 0.1))
         >>> while len(items := audit.next_items(10)):
         ...     for item in items:
         ...         audit.record(item, incumbent=old[item], candidate=new[item])
+        ...
         >>> audit.result().verdict
         'better'
+
+        Three unsafe answers in a random sample of 450, against a ceiling of 2%:
+
+        >>> unsafe = np.arange(450) < 3
+        >>> bool(Audit(0.02, np.zeros(450), human=unsafe, human_is_random=True, higher_is_better=False))
+        True
     """
 
     def __init__(
@@ -64,31 +92,47 @@ class Audit:
         incumbent: ArrayLike,
         candidate: ArrayLike,
         *,
-        budget: int,
+        budget: int | None = None,
+        scope: Scope = "population",
+        human: Pair | ArrayLike | None = None,
+        human_is_random: bool = False,
         alpha: float = 0.05,
         margin: float = 0.0,
+        tolerance: float = 0.0,
         score_range: tuple[float, float] = (0, 1),
+        higher_is_better: bool = True,
         identical: ArrayLike | None = None,
+        missing: Pair | ArrayLike | None = None,
         clusters: ArrayLike | None = None,
+        by: Mapping[Hashable, ArrayLike] | None = None,
+        allow: str | Iterable[str] = (),
         rng: Seed = 0,
-        strategy: str = STRATEGY,
+        strategy: str | None = None,
     ):
         self._family = AuditFamily(
             incumbent,
             {_NAME: candidate},
             budget=budget,
+            scope=scope,
+            human=_as_columns(human, "human", isinstance(incumbent, Real)),
+            human_is_random=human_is_random,
             alpha=alpha,
             margin=margin,
+            tolerance=tolerance,
             score_range=score_range,
+            higher_is_better=higher_is_better,
             identical={_NAME: identical},
+            missing=_as_columns(missing, "missing", isinstance(incumbent, Real)),
             clusters=clusters,
+            by=by,
+            allow=allow,
             rng=rng,
             strategy=strategy,
         )
 
     @property
-    def budget(self) -> int:
-        """The most items that people will check."""
+    def budget(self) -> int | None:
+        """The most items that will be checked, if there is a limit."""
         return self._family.budget
 
     @property
@@ -108,42 +152,47 @@ class Audit:
 
     @property
     def labels(self) -> int:
-        """The number of items answered."""
+        """The number of items answered, apart from those that earlier grades answered."""
         return self._family.labels
 
     @property
-    def outstanding(self) -> Indices:
+    def outstanding(self) -> np.ndarray:
         """The items handed out whose answers are still wanted. The verdict waits for the first."""
         return self._family.outstanding
 
-    def next_items(self, n: int = 1, *, skip: Collection[int] = ()) -> Indices:
-        """Return the positions of the next items to check.
+    def next_items(self, n: int = 1, *, skip: Collection[Any] = ()) -> np.ndarray:
+        """Return the next items to check.
 
         Args:
             n: The most to return. An item is returned again until it is answered.
             skip: Items to leave out for now, such as those that another labeller holds.
 
         Returns:
-            Up to `n` positions. With nothing skipped, there are none exactly when the audit is finished.
+            Up to `n` items. With nothing skipped, there are none exactly when the audit is finished.
         """
         return self._family.next_items(n, skip=skip)
 
+    def wanted(self, item: Any) -> tuple[str, ...]:
+        """Return which of ``"incumbent"`` and ``"candidate"`` still need a grade on an item."""
+        return tuple(("incumbent", _NAME)[system] for system in self._family.ungraded(item))
+
     def record(
         self,
-        item: int,
+        item: Any,
         *,
-        incumbent: float | None = None,
-        candidate: float | None = None,
-        preference: float | None = None,
+        incumbent: Grade | None = None,
+        candidate: Grade | None = None,
+        preference: Preference | None = None,
     ) -> None:
-        """Record a person's answer: two grades, or a preference. Items may be answered in any order.
+        """Record a person's answer: grades, or a preference. Items may be answered in any order.
 
         Args:
-            item: A position that `next_items` gave.
-            incumbent: The grade of the incumbent's answer.
-            candidate: The grade of the candidate's.
-            preference: 1 if the candidate's answer is better, -1 if the incumbent's is, and 0 for a tie or
-                "cannot tell". It counts as that share of the width of ``score_range``.
+            item: One that `next_items` gave.
+            incumbent: The grade of the incumbent's answer, or ``"cannot tell"``, which counts against
+                whichever verdict is claimed. A grade that is known may be left out.
+            candidate: The grade of the candidate's, likewise.
+            preference: ``"candidate"``, ``"incumbent"``, ``"tie"`` or ``"cannot tell"``. A win counts as the
+                whole width of ``score_range``.
 
         Raises:
             ValueError: If a grade is out of range, the item was not asked, or it already has a different
@@ -155,14 +204,31 @@ class Audit:
         """Go on after "undecided" with a larger total budget, reusing the labels and within the same alpha.
 
         The audit starts over at twice the first budget, then four times, and so on, until `budget` is spent.
-        A budget between two doublings cuts the last pass short, so prefer ``result().next_budget``.
+        A budget between two doublings cuts the last pass short, so prefer ``result().next_budget``. Each
+        pass is stricter than the last, so it is better to set no budget. On a set, extending costs nothing.
         """
         self._family.extend(budget)
+
+    def go_on(self) -> None:
+        """On a set, keep asking for grades after the verdict. The interval closes on the exact gain."""
+        self._family.go_on()
 
     def result(self) -> AuditResult:
         """Return the verdict so far, the interval for the gain, and what was learned about the judges."""
         return self._family.results()[_NAME]
 
     def __bool__(self) -> bool:
-        """Whether the candidate is certified, so that ``if audit:`` cannot pass a worse one."""
+        """Whether the candidate is accepted, so that ``if audit:`` cannot pass a worse one."""
         return bool(self._family)
+
+
+def _as_columns(columns: Any, name: str, against_a_bar: bool) -> Columns | None:
+    if columns is None:
+        return None
+    if isinstance(columns, tuple | list) and len(columns) == 2 and any(map(np.ndim, columns)):
+        return columns[0], {_NAME: columns[1]}
+    if against_a_bar:
+        return None, {_NAME: columns}
+    raise ValueError(
+        f"{name} must be a pair of columns, the incumbent's and the candidate's; either may be None"
+    )

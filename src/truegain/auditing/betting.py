@@ -52,7 +52,26 @@ def choose_step(
     plain_gain = (evidence - strategy.plain * np.sqrt(used)) / (used + strategy.spread_weight)
     landing = np.sqrt(2 * shortfall / strategy.landing)
     usual = np.maximum(np.minimum(cruise, landing), plain_gain)
-    return np.maximum(usual, strategy.hurry * np.sqrt(2 * shortfall / left))
+    # With an ease of 0.45 this is within 3% of the step that copies a normal test at the last label.
+    needed = np.sqrt((2 * shortfall + strategy.ease * strategy.ease) / left) - strategy.ease / np.sqrt(left)
+    return np.maximum(usual, strategy.hurry * needed)
+
+
+class Regression:
+    """Slopes of x on the judges' signals in each of many runs, by recursive least squares."""
+
+    def __init__(self, judges: int, runs: int, slope: float, doubt: float):
+        self.slopes = np.full((judges, runs), slope / judges)
+        self._doubt = np.repeat((np.eye(judges) * (doubt * doubt / judges))[..., None], runs, axis=2)
+
+    def update(self, runs: Indices, signal: Floats, error: Floats, noise: Floats) -> None:
+        """Learn from one label in each of some runs, whose error has about the variance `noise`."""
+        doubt = self._doubt[..., runs]
+        # Python's sum adds in a fixed order; a matrix product need not.
+        direction = sum(doubt * signal[:, None], np.zeros_like(signal))
+        scale = sum(direction * signal, noise)
+        self.slopes[:, runs] += direction * (error / scale)
+        self._doubt[..., runs] = doubt - direction * direction[:, None] / scale
 
 
 class Bettors:
@@ -85,9 +104,7 @@ class Bettors:
         self._sum = np.zeros(runs)
         self._squares = np.full(runs, strategy.spread * strategy.spread_weight)
         self._errors = self._squares.copy()
-        self._slopes = np.full((judges, runs), strategy.slope / judges)
-        doubt = np.eye(judges) * (strategy.slope_doubt * strategy.slope_doubt / judges)
-        self._doubt = np.repeat(doubt[..., None], runs, axis=2)
+        self._regression = Regression(judges, runs, strategy.slope, strategy.slope_doubt)
 
     @property
     def exhausted(self) -> Flags:
@@ -104,8 +121,11 @@ class Bettors:
         return self._ends[self._round[runs]]
 
     def play(self, runs: Indices, answers: Floats) -> None:
-        """Play the next round of some runs, given x for each round's last item (ignored unless asked)."""
-        schedule, strategy = self._schedule, self._strategy
+        """Play the next round of some runs, given x for each round's last item (ignored unless asked).
+
+        Shaped (2, run), `answers` holds the least and the most that x may be. Each side takes its worst case.
+        """
+        schedule, strategy, slopes = self._schedule, self._strategy, self._regression.slopes
         starts, ends = runs * self._items + self.position[runs], self.round_ends(runs)
         lengths = ends + 1 - starts
         last = np.cumsum(lengths) - 1
@@ -118,9 +138,9 @@ class Bettors:
         chance = schedule.chance.take(items)
         differs = chance > 0
         chance[~differs] = 1.0
-        signal = self._opinions.signal.reshape(len(self._slopes), -1).take(items, axis=1)
+        signal = self._opinions.signal.reshape(len(slopes), -1).take(items, axis=1)
         offset = np.maximum(-self._margin / self._opinions.share.take(starts), -1.0)
-        guess = sum(self._slopes[:, runs].take(owner, axis=1) * signal, offset[owner]) * differs
+        guess = sum(slopes[:, runs].take(owner, axis=1) * signal, offset[owner]) * differs
         guess = np.minimum(np.maximum(guess, -1.0), 1.0)
 
         asked = schedule.asked.take(ends)
@@ -143,11 +163,14 @@ class Bettors:
         left = np.maximum(schedule.left.take(ends) - asked, 0.0)
         self.given_up[runs] = (used > left) & self._out_of_reach(shortfall, left, used).all(axis=0)
 
-        error = (answers - guess[last]) * asked
+        error = ((answers if answers.ndim == 1 else (answers[0] + answers[1]) / 2) - guess[last]) * asked
         gain = rate * (np.bincount(owner, guess) + error * correction + self._margin * lengths)
         self._sum[runs] += gain
         self._squares[runs] += gain * gain
-        self._calibrate(runs, signal[:, last] * asked, error)
+        self._errors[runs] = errors = self._errors[runs] + error * error
+        self._regression.update(
+            runs, signal[:, last] * asked, error, errors / (used + strategy.spread_weight)
+        )
 
     def _out_of_reach(self, shortfall: Floats, left: Floats, used: Floats) -> Flags:
         share_left = left / np.maximum(used + left, 1.0)
@@ -164,13 +187,3 @@ class Bettors:
         settled = (shortfall < 0) | self._out_of_reach(shortfall, left, used)
         step = np.where(settled, strategy.cruise / np.sqrt(used + left), step)
         return np.minimum(step / spread, strategy.boldest / np.maximum(1 + self._null, 0.5))
-
-    def _calibrate(self, runs: Indices, signal: Floats, error: Floats) -> None:
-        """Update the regression of x on the judges' signals by recursive least squares."""
-        self._errors[runs] = errors = self._errors[runs] + error * error
-        doubt = self._doubt[..., runs]
-        # Python's sum adds in a fixed order; a matrix product need not.
-        direction = sum(doubt * signal[:, None], np.zeros_like(signal))
-        scale = sum(direction * signal, errors / (self.labels[runs] + self._strategy.spread_weight))
-        self._slopes[:, runs] += direction * (error / scale)
-        self._doubt[..., runs] = doubt - direction * direction[:, None] / scale

@@ -1,34 +1,69 @@
-"""One candidate against the incumbent: the state machine that turns answers into a verdict."""
+"""One candidate against the incumbent on a population: the machine that turns answers into a verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from truegain.auditing.betting import BETTER, WORSE, Bettors
-from truegain.auditing.sampling import Flags, Floats, Opinions, draw_schedule, restrict
+from truegain.auditing.betting import BETTER, WORSE, Bettors, Indices
+from truegain.auditing.contest import Contest
+from truegain.auditing.grades import Bounds, GradeBook
+from truegain.auditing.judges import estimate_gain
+from truegain.auditing.sampling import (
+    Flags,
+    Floats,
+    Schedule,
+    draw_open_schedule,
+    draw_schedule,
+    read_lone_opinions,
+    read_opinions,
+    restrict,
+)
 from truegain.auditing.strategy import Strategy
 from truegain.core.results import Verdict
 
 _ONLY_RUN = np.zeros(1, dtype=np.intp)
+_SPREAD_AT_A_BAR = 0.6  # the prior variance of a grade, as a share of the most that its mean allows
 
 
-class Comparison:
-    """Items are known here by their place in the audit's order, and differences are scaled to [-1, 1].
+class Comparison(Contest):
+    """Bets on the items in the audit's order. Inside, an item is known by its place in that order.
 
-    Stage k goes through all the items with 2**k times the first budget and its own share of alpha. The budget
-    that the user grants only says how far to go. It never sets a bet, since it is chosen after seeing
-    results.
+    Without a budget there is one pass. With one, stage k goes through all the items with 2**k times the first
+    budget and its own share of alpha. The budget that the user grants only says how far to go: it never sets
+    a bet, since it is chosen after seeing results. Nor does an earlier grade, until a draw falls on it.
     """
 
     def __init__(
-        self, opinions: Opinions, draws: Floats, budget: int, alpha: float, margin: float, strategy: Strategy
+        self,
+        book: GradeBook,
+        candidate: int,
+        scores: tuple[Floats, Floats],
+        rows: Indices,
+        draws: Floats,
+        budget: int | None,
+        strategy: Strategy,
     ):
-        self.opinions, self.budget = opinions, budget
-        self.answers: dict[int, float] = {}
-        self._draws, self._alpha, self._margin, self._strategy = draws, alpha, margin, strategy
-        self._first_budget = budget
+        super().__init__(book, candidate)
+        self.rows, self.budget = rows, budget
+        self.places = np.full(book.known.shape[1], -1)
+        self.places[rows] = np.arange(len(rows))
+        old, new = (each[:, None] for each in scores)
+        # The bets are on x = stretch * difference + shift, which against a bar is the grade put on [-1, 1].
+        self._stretch, self._shift = 1.0, 0.0
+        if book.bar is None:
+            self._opinions = read_opinions(old, new, ~book.identical[candidate, rows][None], strategy)
+        else:
+            self._stretch, self._shift = 2.0, 2 * float(book.scaled(book.low[0, 0])) - 1
+            strategy = replace(strategy, spread=_SPREAD_AT_A_BAR * max(1 - self._shift * self._shift, 0.01))
+            self._opinions = read_lone_opinions(new, strategy)
+        self._margin = self._stretch * (book.question.margin / book.question.width) - self._shift
+        self._draws, self._first_budget, self._strategy = draws[None], budget, strategy
+        self._answers: dict[int, Floats] = {}
+        self._ever_asked = np.zeros(len(rows), dtype=bool)
         self._earlier_bounds = np.full(2, -1.0)
+        self._advice: dict[tuple[int, int], int | None] = {}
         self._begin(0)
         self._advance()
 
@@ -38,17 +73,12 @@ class Comparison:
         return "worse" if won[WORSE] else "better" if won[BETTER] else "undecided"
 
     @property
-    def bounds(self) -> tuple[float, float]:
-        return _ends(np.maximum(self._earlier_bounds, self._bettors.bounds[:, 0]))
+    def bounds(self) -> Bounds:
+        return self._ends(np.maximum(self._earlier_bounds, self._bettors.bounds[:, 0]))
 
     @property
     def finished(self) -> bool:
-        return self._stopped or len(self.answers) >= self.budget
-
-    @property
-    def labels_weighed(self) -> int:
-        """The labels that this stage has bet on, which leaves out the spare ones of a batch."""
-        return int(self._bettors.labels[0])
+        return self._stopped or self._room == 0
 
     @property
     def reason(self) -> str:
@@ -56,66 +86,129 @@ class Comparison:
             return "decided"
         if not self.finished:
             return "labels wanted"
-        if len(self.answers) >= self.budget:
+        if self._room == 0:
             return "budget spent"
         return "items exhausted" if self._bettors.exhausted[0] else "out of reach"
 
     @property
+    def may_go_on(self) -> bool:
+        return self.verdict == "undecided" and not (self._stopped and self._is_last(self._stage))
+
+    def next_rows(self, n: int, skip: Collection[int]) -> list[int]:
+        rows = (int(self.rows[place]) for place in self._ahead())
+        ungraded = (
+            row for row in rows if row not in skip and self.book.difference(self.candidate, row) is None
+        )
+        return list(islice(ungraded, n))
+
+    def wants(self, row: int) -> bool:
+        place = self.places[row]
+        asked = place >= 0 and self._schedule.asked[0, place]
+        return bool(asked) and not self.finished and self.book.difference(self.candidate, row) is None
+
+    def notice(self, row: int) -> None:
+        place = int(self.places[row])
+        if place >= 0 and self._ever_asked[place] and self._take(place):
+            self._advance()
+
+    def answers(self) -> tuple[Indices, Floats]:
+        places = np.array(sorted(self._answers), dtype=np.intp)
+        return self.rows[places], 1 / self._schedule.chance[0, places]
+
+    def estimate(self) -> tuple[float | None, int | None]:
+        rows, weights = self.answers()
+        places, differs = self.places[rows], self._opinions.weight[0] > 0
+        seen = np.array([self._answers[place].mean() - self._shift for place in places.tolist()])
+        passed = differs[: self._bettors.position[0]] if self.budget is None else differs
+        gain, saved = estimate_gain(
+            self._opinions.signal[:, 0].T,
+            differs,
+            places,
+            seen,
+            weights,
+            self._margin + self._shift,
+            passed.sum(),
+        )
+        weighed = int(self._bettors.labels[0])
+        return (None if gain is None else gain / self._stretch), (
+            None if saved is None else round(weighed * saved)
+        )
+
+    def bounds_within(self, members: Flags, alpha: float) -> Bounds:
+        """Use every answer up to the first that is missing."""
+        best, inside = np.full(2, -1.0), members[self.rows]
+        places = np.flatnonzero(inside)
+        for stage in range(self._stage + 1 if len(places) else 0):
+            schedule = self._schedule if stage == self._stage else self._draw(stage)
+            opinions, schedule = restrict(self._opinions, schedule, inside)
+            level = alpha * self._strategy.share(stage)
+            bettors = Bettors(opinions, schedule, level, 0.0 - self._shift, self._strategy)
+            while (
+                not bettors.exhausted[0]
+                and (place := places[bettors.round_ends(_ONLY_RUN)[0]]) in self._answers
+            ):
+                bettors.play(_ONLY_RUN, self._answers[place])
+            best = np.maximum(best, bettors.bounds[:, 0])
+        return self._ends(best)
+
     def next_budget(self) -> int | None:
-        """The next doubling of the first budget, or None if a larger budget could not bring a verdict."""
-        if self.verdict != "undecided" or (self._stopped and self._last_stage):
+        """Return the first doubling of the budget at which some answers to come would bring a verdict."""
+        if self.budget is None or self._first_budget is None or not self.may_go_on:
             return None
-        return self._first_budget << (self.budget // self._first_budget).bit_length()
-
-    def wanted(self) -> Iterator[int]:
-        """Yield the places still to be answered, in order, as far as the budget allows."""
+        stage = (self.budget // self._first_budget).bit_length()
         if not self.finished:
-            ahead = (self._asks[index] for index in range(self.labels_weighed, len(self._asks)))
-            unanswered = (place for place in ahead if place not in self.answers)
-            yield from islice(unanswered, self.budget - len(self.answers))
-
-    def wants(self, place: int) -> bool:
-        return not self.finished and place not in self.answers and bool(self.schedule.asked[0, place])
-
-    def record(self, place: int, difference: float) -> None:
-        self.answers[place] = difference
-        self._advance()
+            return self._first_budget << stage
+        state = (self.budget, len(self._answers))
+        if state not in self._advice:
+            stages = range(stage, max(stage, ((len(self.rows) - 1) // self._first_budget).bit_length()) + 1)
+            hopeful = (self._first_budget << each for each in stages if self._could_decide(each))
+            self._advice[state] = next(hopeful, None)
+        return self._advice[state]
 
     def extend(self, budget: int) -> None:
         self.budget = budget
         self._advance()
 
-    def bounds_within(self, members: Flags, alpha: float) -> tuple[float, float]:
-        """Bound the gain on some of the items, from every answer up to the first that is missing."""
-        best = np.full(2, -1.0)
-        places = np.flatnonzero(members)
-        for stage in range(self._stage + 1 if len(places) else 0):
-            schedule = self.schedule
-            if stage < self._stage:
-                schedule = draw_schedule(self.opinions, self._draws, self._first_budget << stage)
-            opinions, schedule = restrict(self.opinions, schedule, members)
-            bettors = Bettors(opinions, schedule, alpha * self._strategy.share(stage), 0.0, self._strategy)
-            while (
-                not bettors.exhausted[0]
-                and (place := places[bettors.round_ends(_ONLY_RUN)[0]]) in self.answers
-            ):
-                bettors.play(_ONLY_RUN, np.array([self.answers[place]]))
-            best = np.maximum(best, bettors.bounds[:, 0])
-        return _ends(best)
-
     @property
-    def _last_stage(self) -> bool:
+    def _room(self) -> int:
+        return (len(self.rows) + 1 if self.budget is None else self.budget) - len(self._answers)
+
+    def _is_last(self, stage: int) -> bool:
         # The next stage would see no more items than this one, at a stricter level.
-        return self._first_budget << self._stage >= self._draws.size or (
-            len(self.answers) == np.count_nonzero(self.opinions.weight)
+        return (
+            self._first_budget is None
+            or self._first_budget << stage >= len(self.rows)
+            or len(self._answers) == np.count_nonzero(self._opinions.weight)
         )
 
+    def _ahead(self) -> Iterator[int]:
+        """Yield the places still to be bet on, in order, as far as the budget allows."""
+        if not self.finished:
+            ahead = (self._asks[index] for index in range(int(self._bettors.labels[0]), len(self._asks)))
+            yield from islice((place for place in ahead if place not in self._answers), self._room)
+
+    def _take(self, place: int) -> bool:
+        """Fetch an item's difference from the book if the budget allows, and say whether we now have it."""
+        if place not in self._answers and self._room > 0:
+            difference = self.book.difference(self.candidate, int(self.rows[place]))
+            if difference is not None:
+                self._answers[place] = np.array(difference)[:, None] * self._stretch + self._shift
+        return place in self._answers
+
+    def _draw(self, stage: int) -> Schedule:
+        if self._first_budget is None:
+            return draw_open_schedule(self._opinions, self._draws, self._strategy)
+        return draw_schedule(self._opinions, self._draws, self._first_budget << stage)
+
+    def _bettors_of(self, stage: int, schedule: Schedule) -> Bettors:
+        level = self.book.question.alpha * self._strategy.share(stage)
+        return Bettors(self._opinions, schedule, level, self._margin, self._strategy)
+
     def _begin(self, stage: int) -> None:
-        self._stage = stage
-        self.schedule = draw_schedule(self.opinions, self._draws, self._first_budget << stage)
-        self._asks: list[int] = np.flatnonzero(self.schedule.asked).tolist()
-        alpha = self._alpha * self._strategy.share(stage)
-        self._bettors = Bettors(self.opinions, self.schedule, alpha, self._margin, self._strategy)
+        self._stage, self._schedule = stage, self._draw(stage)
+        self._asks: list[int] = np.flatnonzero(self._schedule.asked).tolist()
+        self._ever_asked |= self._schedule.asked[0]
+        self._bettors = self._bettors_of(stage, self._schedule)
 
     def _advance(self) -> None:
         """Play rounds until one needs an answer that is missing, or the audit ends."""
@@ -123,18 +216,32 @@ class Comparison:
             self._stopped = bool(self._bettors.stopped[0])
             if not self._stopped:
                 place = int(self._bettors.round_ends(_ONLY_RUN)[0])
-                asked = self.schedule.asked[0, place]
-                if asked and place not in self.answers:
+                asked = self._schedule.asked[0, place]
+                if asked and not self._take(place):
                     return
-                self._bettors.play(_ONLY_RUN, np.array([self.answers[place] if asked else 0.0]))
-            elif self.budget > self._first_budget << self._stage and self.next_budget is not None:
+                self._bettors.play(_ONLY_RUN, self._answers[place] if asked else np.zeros(1))
+            elif self.may_go_on and (self.budget or 0) > (self._first_budget or 0) << self._stage:
                 self._earlier_bounds = np.maximum(self._earlier_bounds, self._bettors.bounds[:, 0])
                 self._begin(self._stage + 1)
             else:
                 return
 
+    def _could_decide(self, stage: int) -> bool:
+        """Whether a stage ends in a verdict if every answer to come is a win, or else every one a loss."""
+        if stage > self._stage and self._is_last(stage - 1):
+            stage -= 1  # the budget was short of what this last stage asks for
+        schedule = self._draw(stage)
+        for hope in (1.0, -1.0):
+            bettors = self._bettors_of(stage, schedule)
+            while not bettors.stopped[0]:
+                place = int(bettors.round_ends(_ONLY_RUN)[0])
+                bettors.play(_ONLY_RUN, self._answers.get(place, np.array([hope])))
+            if (bettors.shortfall < 0).any():
+                return True
+        return False
 
-def _ends(bounds: Floats) -> tuple[float, float]:
-    # The ends can cross only if one of them is wrong. Lowering the low end keeps both guarantees.
-    high = -float(bounds[WORSE])
-    return min(float(bounds[BETTER]), high), high
+    def _ends(self, bounds: Floats) -> Bounds:
+        # The ends can cross only if one of them is wrong. Lowering the low end keeps both guarantees.
+        high = -float(bounds[WORSE])
+        low = min(float(bounds[BETTER]), high)
+        return (low - self._shift) / self._stretch, (high - self._shift) / self._stretch

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truegain.auditing.comparison import Comparison
-from truegain.auditing.pool import Question
-from truegain.auditing.sampling import Floats
+from truegain.auditing.betting import Indices
+from truegain.auditing.sampling import Flags, Floats
 
 _FEWEST_LABELS = 10
 
@@ -29,27 +28,28 @@ class JudgeSummary:
     correlation: float | None
 
 
-def _labelled(comparison: Comparison) -> tuple[np.ndarray, Floats, Floats]:
-    """Return the places answered, their differences, and weights that undo the unequal chances."""
-    places = np.array(sorted(comparison.answers), dtype=np.intp)
-    weights = 1 / comparison.schedule.chance[0, places]
-    return places, np.array([comparison.answers[place] for place in places]), weights / weights.sum()
+def estimate_gain(
+    signal: Floats, differs: Flags, places: Indices, seen: Floats, weights: Floats, margin: float, passed: int
+) -> tuple[float | None, float | None]:
+    """Return the regression estimate of the scaled gain, and the labels saved for each one used.
 
-
-def estimate_gain(comparison: Comparison, margin: float) -> tuple[float | None, int | None]:
-    """Return the regression estimate of the scaled gain, and roughly how many labels the judges saved."""
-    differs = comparison.opinions.weight[0] > 0
-    if not comparison.answers:
+    Args:
+        signal: The judges' differences, shaped (item, judge).
+        differs: Whether each item's answers differ.
+        places, seen, weights: The labelled items, their differences, and the inverses of their chances.
+        margin: The loss that is tolerated.
+        passed: The number of differing items that the labels were drawn from.
+    """
+    if not len(places):
         return (None if differs.any() else 0.0), None
-    places, seen, weights = _labelled(comparison)
-    labels, signal = len(places), comparison.opinions.signal[:, 0].T
+    labels, weights = len(places), weights / weights.sum()
     mean = weights @ seen
     if labels < _FEWEST_LABELS + signal.shape[1]:
         return float(mean * differs.mean()), None
     centre = weights @ signal[places]
-    centred, root = signal[places] - centre, np.sqrt(weights)
+    centred = signal[places] - centre
     # A light ridge keeps a judge that hardly varied among the labels from being given a huge slope.
-    gram = (centred.T * root**2) @ centred + np.eye(len(centre)) * signal[differs].var(axis=0).mean() / labels
+    gram = (centred.T * weights) @ centred + np.eye(len(centre)) * signal[differs].var(axis=0).mean() / labels
     slopes = np.linalg.lstsq(gram, centred.T @ (weights * (seen - mean)))[0]
     gain = mean + (signal[differs].mean(axis=0) - centre) @ slopes
     estimate = float(gain * differs.mean())
@@ -58,24 +58,19 @@ def estimate_gain(comparison: Comparison, margin: float) -> tuple[float | None, 
     least = max(abs(estimate + margin) / differs.mean() / 2, 1 / labels)
     alone = max(weights @ (seen - mean) ** 2, least)
     errors = labels**2 / (labels - len(slopes)) * (weights**2 @ (seen - mean - centred @ slopes) ** 2)
-    checked = labels / differs.sum()
+    checked = labels / max(passed, labels)
     helped = (1 - checked) * max(errors, least) + checked * alone
-    return estimate, round(comparison.labels_weighed * (alone / helped - 1))
+    return estimate, float(alone / helped - 1)
 
 
 def summarise_judge(
-    incumbent: Floats, candidate: Floats, comparison: Comparison, question: Question, estimate: float | None
+    claimed: Floats, on_scale: bool, said: Floats, seen: Floats, weights: Floats, estimate: float | None
 ) -> JudgeSummary:
-    """Compare one judge's scores, in the audit's order, with the answers so far."""
-    difference = np.where(comparison.opinions.weight[0] > 0, candidate - incumbent, 0.0)
-    scored = ~np.isnan(difference)
-    off_scale = any(
-        ((scores < question.low) | (scores > question.high)).any() for scores in (incumbent, candidate)
-    )
-    gain = None if off_scale or np.isnan(candidate - incumbent).all() else float(difference[scored].mean())
+    """Compare a judge with people. It `claimed` a difference on every item, and `said` one on each label."""
+    scored = claimed[~np.isnan(claimed)]
+    gain = float(scored.mean()) if on_scale and len(scored) else None
     flattery = None if gain is None or estimate is None else gain - estimate
-    places, seen, weights = _labelled(comparison)
-    said, seen, weights = (values[scored[places]] for values in (difference[places], seen, weights))
+    said, seen, weights = (values[~np.isnan(said)] for values in (said, seen, weights))
     if len(said) < _FEWEST_LABELS:
         return JudgeSummary(gain, flattery, None, None)
     agreement = float(np.average(np.sign(said) == np.sign(seen), weights=weights))
@@ -85,3 +80,18 @@ def summarise_judge(
     return JudgeSummary(
         gain, flattery, agreement, float(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()))
     )
+
+
+def opposes(claimed: Floats, said: Floats, seen: Floats) -> bool | None:
+    """Whether people's grades look like a judge's turned upside down. None if the judge never takes a side.
+
+    A reversed scale can reach a verdict in six labels, so a few contradictions suffice when the judge plainly
+    finds the candidate worse. Otherwise they must be far beyond what a judge that guesses would give.
+    """
+    sides = np.sign(np.nan_to_num(said)) * np.sign(seen)
+    against, along = int((sides < 0).sum()), int((sides > 0).sum())
+    if not against + along:
+        return None
+    if np.nansum(claimed) < -2 * np.sqrt(np.nansum(claimed * claimed)):
+        return against >= 2 * along + 2
+    return bool(against - along >= 3 * np.sqrt(against + along))

@@ -12,7 +12,7 @@ from scipy.special import ndtri, softmax
 from truegain.auditing.pool import (
     Question,
     Seed,
-    as_identical,
+    as_flags,
     as_judge_scores,
     as_seed,
     audit_order,
@@ -21,6 +21,7 @@ from truegain.auditing.pool import (
 from truegain.auditing.sampling import Floats
 from truegain.auditing.simulation import Population, SimulatedAudits, simulate_audits, size_for_power
 from truegain.core.checks import check_fraction, check_level
+from truegain.core.gate import Gate
 from truegain.core.results import Result
 from truegain.core.summary import Summary
 from truegain.core.wording import counted, percent
@@ -56,9 +57,9 @@ class AuditPlan(Result):
     basis: str
 
     @property
-    def accepted(self) -> bool:
-        """Whether some budget gives the power wanted."""
-        return self.budget is not None
+    def gate(self) -> Gate:
+        """Open if some budget gives the power wanted."""
+        return Gate(self.budget is not None)
 
     def summary(self) -> Summary:
         """The plan in words."""
@@ -125,7 +126,7 @@ def plan_audit(
         )
     old = as_judge_scores(incumbent, "incumbent")
     new = as_judge_scores(candidate, "candidate", old.shape)
-    same = as_identical(identical, len(old))
+    same = as_flags(identical, len(old), "identical")
     order = audit_order(len(old), clusters, seed)
     rows = order[~same[order]]
     # Identical answers are left out, and the gain and margin are spread over the other items.

@@ -1,11 +1,11 @@
 """The user's scores, checked and put in the audit's order."""
 
 import hashlib
-import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +14,12 @@ from truegain.auditing.betting import Indices
 from truegain.auditing.portable import shuffled, uniforms
 from truegain.auditing.sampling import Flags, Floats
 from truegain.core.checks import check_level
-from truegain.core.labels import LabelWarning, depth_of_caller, is_missing, read_column, refuse_reordering
+from truegain.core.labels import is_missing, read_column
 from truegain.core.scores import as_floats, as_range
 
 Seed = int | np.random.Generator | None
+Grade = float | Literal["cannot tell"]
+CANNOT_TELL: Literal["cannot tell"] = "cannot tell"
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,29 @@ class Question:
     def grade(self, value: Any, name: str) -> float:
         """Return a person's grade, if it is a number within the range."""
         return number_within(value, name, self.low, self.high)
+
+    def bounds(self, grade: Any, name: str = "the grade") -> tuple[float, float]:
+        """Return the least and the most that a grade may be. They differ only for "cannot tell"."""
+        if isinstance(grade, str):
+            if grade != CANNOT_TELL:
+                raise ValueError(f"{name} must be a number or {CANNOT_TELL!r}, got {grade!r}")
+            return self.low, self.high
+        value = self.grade(grade, name)
+        return value, value
+
+    def grades(self, column: ArrayLike | None, rows: int, name: str) -> tuple[Floats, Floats]:
+        """Return `bounds` for a column of grades, with NaN where it has none."""
+        if column is None:
+            return np.full(rows, np.nan), np.full(rows, np.nan)
+        cells = read_column(column if hasattr(column, "__array__") else np.array(column, dtype=object), name)
+        if len(cells.codes) != rows:
+            raise ValueError(f"{name} must hold a grade or NaN for each of the {rows:,} items")
+        ends = [
+            (np.nan, np.nan) if is_missing(cell) else self.bounds(cell, f"a grade in {name}")
+            for cell in cells.labels
+        ]
+        low, high = np.array(ends)[cells.codes].T
+        return low, high
 
 
 def number_within(value: Any, name: str, low: float, high: float) -> float:
@@ -88,13 +113,13 @@ def as_judge_scores(scores: ArrayLike, name: str, shape: tuple[int, ...] | None 
     return values
 
 
-def as_identical(identical: ArrayLike | None, rows: int) -> Flags:
+def as_flags(column: ArrayLike | None, rows: int, name: str) -> Flags:
     """Return one flag for each row."""
-    if identical is None:
+    if column is None:
         return np.zeros(rows, dtype=bool)
-    flags = read_column(identical, "identical")
+    flags = read_column(column, name)
     if len(flags.codes) != rows or any(is_missing(flag) or flag not in (0, 1) for flag in flags.labels):
-        raise ValueError(f"identical must hold True or False for each of the {rows:,} items")
+        raise ValueError(f"{name} must hold True or False for each of the {rows:,} items")
     return np.array(flags.labels, dtype=bool)[flags.codes]
 
 
@@ -112,44 +137,84 @@ def group_rows(values: Any, rows: int, name: str) -> tuple[list[Hashable], Indic
     return list(index), np.array(codes, dtype=np.intp)
 
 
-def check_indexes(incumbent: Any, others: Mapping[str, Any]) -> None:
-    """Items are positions, so a pandas index that says otherwise puts grades on the wrong items."""
-    for name, column in others.items():
-        refuse_reordering(name, column, "incumbent", incumbent)
-    index: Any = getattr(incumbent, "index", None)
-    if (
-        hasattr(index, "equals")
-        and not index.is_monotonic_increasing
-        and set(index) == set(range(len(index)))
-    ):
-        warnings.warn(
-            "The index of incumbent is shuffled, but the audit names items by position. Look them up with "
-            ".iloc, or call reset_index(drop=True) first.",
-            LabelWarning,
-            stacklevel=depth_of_caller(),
-        )
+class ItemIds:
+    """What the user calls each row: its id in the inputs' pandas index, or else its position."""
+
+    def __init__(self, rows: int, columns: Mapping[str, Any]):
+        self._count, self._ids, self._rows = rows, None, dict[Hashable, int]()
+        self._indexes: dict[str, Any] = {}
+        self._indexes = dict(islice(self.check(columns).items(), 1))
+        if not self._indexes:
+            return
+        [(first, index)] = self._indexes.items()
+        ids = list(index)
+        if ids == list(range(rows)):
+            return
+        if not index.is_unique:
+            raise ValueError(f"the index of {first} repeats an id. Call reset_index(drop=True) first")
+        if any(isinstance(each, Real) and 0 <= float(each) < rows for each in ids):
+            raise ValueError(
+                f"the index of {first} holds ids that could be mistaken for positions. Make them text with "
+                "rename(index=str), or drop them with reset_index(drop=True)"
+            )
+        self._ids, self._rows = np.asarray(index), {each: row for row, each in enumerate(ids)}
+
+    def check(self, columns: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the pandas indexes of some columns, if they are all the same as the inputs'."""
+        indexes = self._indexes | {
+            name: column.index
+            for name, column in columns.items()
+            if hasattr(getattr(column, "index", None), "equals")
+        }
+        for (name, index), (other_name, other) in pairwise(indexes.items()):
+            if not other.equals(index):
+                raise ValueError(
+                    f"{other_name} and {name} have different indexes, so their rows may not be the same "
+                    "items. Reindex one by the other"
+                )
+        return indexes
+
+    def items(self, rows: Sequence[int] | Indices) -> np.ndarray:
+        """Return the names of some rows."""
+        positions = np.asarray(rows, dtype=np.intp)
+        return positions if self._ids is None else self._ids[positions]
+
+    def row(self, item: Any) -> int:
+        """Return the row that a name stands for."""
+        if self._ids is not None:
+            if not isinstance(item, Hashable) or item not in self._rows:
+                raise ValueError(f"item must be an id from the index of the scores, got {item!r}")
+            return self._rows[item]
+        if isinstance(item, bool) or not isinstance(item, Integral) or not 0 <= int(item) < self._count:
+            raise ValueError(f"item must be a position from 0 to {self._count - 1}, got {item!r}")
+        return int(item)
 
 
-def audit_order(rows: int, clusters: ArrayLike | None, seed: int) -> Indices:
+def audit_order(rows: int, clusters: ArrayLike | None, seed: int, key: str = "") -> Indices:
     """Return the rows in random order; with clusters, one random row of each."""
     if clusters is None:
-        return shuffled(seed, "order", rows)
+        return shuffled(seed, f"order{key}", rows)
     names, codes = group_rows(clusters, rows, "clusters")
     if None in names:
         raise ValueError(f"clusters has no value for item {np.argmax(codes == names.index(None))}")
     # The clusters get a shuffle of their own, or large ones would tend to come first.
-    mixed = shuffled(seed, "rows", rows)
+    mixed = shuffled(seed, f"rows{key}", rows)
     chosen = mixed[np.unique(codes[mixed], return_index=True)[1]]
-    return chosen[shuffled(seed, "order", len(names))]
+    return chosen[shuffled(seed, f"order{key}", len(names))]
 
 
-def check_draws(scores: list[Floats], seed: int) -> Floats:
-    """Return the uniform draw that decides whether each item is checked, given scores shaped (judge, item).
+def key_of(scores: list[Floats]) -> str:
+    """Return a hash of where scores shaped (judge, item) rise and fall.
 
-    The level is an average over these draws. From the seed alone, every audit that kept the default seed
-    would share one lucky or unlucky set. So they are also keyed on where the scores rise and fall, which
-    differs from one data set to the next but not with the scores' units.
+    The level is an average over the random draws. From the seed alone, every audit that kept the default seed
+    would share one lucky or unlucky set. This key differs from one data set to the next, but not with the
+    scores' units. It leaves out earlier grades, so that the choice of them cannot reroll a verdict.
     """
     steps = np.diff(np.concatenate(scores), axis=1)
     pattern = np.packbits([steps > 0, steps < 0, np.isnan(steps)])
-    return uniforms(seed, f"checks/{hashlib.sha256(pattern.tobytes()).hexdigest()}", scores[0].shape[1])
+    return f"/{hashlib.sha256(pattern.tobytes()).hexdigest()}"
+
+
+def check_draws(scores: list[Floats], seed: int) -> Floats:
+    """Return the uniform draws that decide which items are checked, given scores shaped (judge, item)."""
+    return uniforms(seed, f"checks{key_of(scores)}", scores[0].shape[1])

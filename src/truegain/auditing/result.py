@@ -1,31 +1,26 @@
 """The result of an audit, and its words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from truegain.auditing.judges import JudgeSummary
+from truegain.core.gate import Gate
 from truegain.core.interval import Interval
 from truegain.core.results import Result, Verdict
+from truegain.core.settings import setting
+from truegain.core.slices import Slice, slice_table
 from truegain.core.summary import Bar, IntervalChart, Names, Summary, Table, Tone
-from truegain.core.wording import counted, percent, points
+from truegain.core.wording import between, counted, figure, percent
 
-ASSUMPTIONS = (
-    "The items are independent draws from the population that you care about, and were not used to build "
-    "or choose the candidate.",
-    "People's grades define what is better. Each depends on its own item alone, and the grader cannot "
-    "tell whose answer is whose.",
-    "This is the only audit of these items: the seed, first budget, margin and alpha were fixed before "
-    "any label was seen.",
-)
-CLUSTER_ASSUMPTION = "Clusters are independent of one another, and each counts equally, whatever its size."
-IDENTICAL_ASSUMPTION = "Answers marked as identical would get the same grade."
-
-_PLAINLY_OPPOSED = -0.3
-_RARELY_AGREEING = 0.2
+_QUESTIONS = {
+    "population": "The population: items like these, including ones not yet seen",
+    "set": "This set: what people would say if they graded all of these items, and no others",
+}
 _WHY_STOPPED = {
     "budget spent": "The budget is spent.",
-    "out of reach": "The audit stopped early, as the rest of the budget was unlikely to settle it.",
+    "out of reach": "The audit stopped early, as more labels were unlikely to settle it.",
     "items exhausted": "The audit has gone through all the items.",
+    "sample used": "The sample is too small to settle it.",
 }
 
 
@@ -33,19 +28,20 @@ _WHY_STOPPED = {
 class AuditResult(Result):
     """Where an audit stands. It may be read at any time.
 
+    A gain is the candidate's mean grade minus the incumbent's or the bar, or the reverse if lower is better.
+
     Attributes:
         verdict: ``"better"`` if the gain is shown to exceed ``-margin``, ``"worse"`` if it is shown to fall
             below it, or else ``"undecided"``. Each of the first two is wrong with chance at most ``alpha``.
-        accepted: Whether the verdict is ``"better"``.
         finished: False while labels are still wanted.
-        reason: ``"decided"``, ``"labels wanted"``, ``"budget spent"``, ``"out of reach"`` or
-            ``"items exhausted"``.
+        reason: ``"decided"``, ``"labels wanted"``, ``"budget spent"``, ``"out of reach"``,
+            ``"items exhausted"``, ``"sample used"`` or ``"within tolerance"``.
         interval: Bounds on the gain, in the units of the grades. Each end fails with chance at most
             ``alpha``, however often it is read. Both lie on the verdict's side of ``-margin``.
         estimate: The best guess at the gain. Stopping at a verdict tends to exaggerate it.
-        labels: The items that people have answered.
-        budget: The most that they may be asked.
-        next_budget: The budget to extend to, or None if there is a verdict or nothing more to check.
+        labels: The items that people have answered in this audit.
+        budget: The most items that may be checked, or None.
+        next_budget: The budget to extend to, or None if no larger budget could bring a verdict.
         items: The number of independent items, or of clusters.
         alpha: The level for this candidate.
         margin: The loss that is tolerated.
@@ -54,16 +50,26 @@ class AuditResult(Result):
         judges: How each judge compares with people.
         labels_saved: A rough estimate of the further labels needed with no judge. It can be negative.
         assumptions: The conditions of the guarantee. None concerns the judge.
+        scope: ``"population"`` or ``"set"``: which gain the verdict is about.
+        bar: The mean grade that takes the incumbent's place, if one does.
+        higher_is_better: Whether it is.
+        tolerance: On a set, the difference within which two models count as alike.
+        reused: The items that counted with no new label, as earlier grades answered them.
+        graded_before: The items that came with a grade, other than as a random sample.
+        cannot_tell: The items that counted with an answer that was missing, or that nobody could grade.
+        graded_gain: Once every item is graded, the gain on those items. Its ends differ only by such doubts.
+        scores: Intervals for the ``"candidate"``'s and the ``"incumbent"``'s own mean grades, each at the
+            confidence of ``interval``. A random sample gives both, and a bar the first.
+        slices: For each column of ``by``, the gain on each of its parts.
     """
 
     verdict: Verdict
-    accepted: bool
     finished: bool
     reason: str
     interval: Interval
     estimate: float | None
     labels: int
-    budget: int
+    budget: int | None
     next_budget: int | None
     items: int
     alpha: float
@@ -73,91 +79,184 @@ class AuditResult(Result):
     judges: tuple[JudgeSummary, ...]
     labels_saved: int | None
     assumptions: tuple[str, ...]
+    scope: str
+    bar: float | None
+    higher_is_better: bool
+    tolerance: float
+    reused: int
+    graded_before: int
+    cannot_tell: int
+    graded_gain: Interval | None
+    scores: Mapping[str, Interval]
+    slices: Mapping[Hashable, tuple[Slice, ...]] = field(default_factory=dict)
 
     @property
     def n(self) -> int:
         """The number of independent items."""
         return self.items
 
+    @property
+    def gate(self) -> Gate:
+        """What decides whether to ship. Its ``status`` is the command's exit status."""
+        return Gate(self.verdict == "better", self.finished or self.reason != "labels wanted", self.blockers)
+
     def summary(self, names: Names | None = None, judges: Sequence[str] = ()) -> Summary:
         """The result in words, with the names of the models and of each judge if they are given."""
         names = names or Names()
-        headline, statement, tone = self._finding(names.of("candidate"), names.of("incumbent"))
-        low, high = map(self._amount, self.interval)
-        facts = [("True gain", f"{low} to {high} {self._unit} ({percent(1 - 2 * self.alpha)} confidence)")]
-        if self.estimate is not None:
-            facts.append(("Estimate", f"{self._amount(self.estimate)} {self._unit}"))
-        facts.append(
-            ("Labels", f"{self.labels:,} of a budget of {self.budget:,}, from {counted(self.items, 'item')}")
-        )
-        if self.labels_saved is not None:
-            saved = f"about {self.labels_saved:,}" if self.labels_saved > 0 else "none"
-            facts.append(("Labels saved by the judge", saved))
-        scale = 100 if self._in_points else 1
+        headline, statement, tone = self._finding(names)
+        judges = judges or ([names.judge] if names.judge and len(self.judges) == 1 else [])
+        tables = [
+            slice_table(f"By {column}", parts, size="Labels", scale=self._scale)
+            for column, parts in self.slices.items()
+        ]
+        if any(judge != JudgeSummary(None, None, None, None) for judge in self.judges):
+            tables.append(self._judge_table(judges))
         bars = [Bar("People's checks", self.interval)]
         return Summary(
             headline,
             statement,
-            facts=facts,
+            facts=self._facts(names),
+            notes=self._notes(),
             assumptions=self.assumptions,
             next_step=self._next_step(),
-            tables=[
-                self._judge_table(judges or ([names.judge] if names.judge and len(self.judges) == 1 else []))
-            ],
-            charts=[IntervalChart(bars, f"True gain, {self._unit}", scale, 0.0 - self.margin)],
+            tables=tables,
+            charts=[IntervalChart(bars, f"{self._gain}, {self._unit}", self._scale, 0.0 - self.margin)],
             tone=tone,
-        ).warned(*self._reversals())
-
-    def _reversals(self) -> list[str]:
-        opposed = [finding for finding in map(_opposed, self.judges) if finding is not None]
-        if not (self.accepted and opposed and all(opposed)):
-            return []
-        return [
-            "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades "
-            "are the wrong way round: the better answer must get the higher one."
-        ]
+            gate=self.gate,
+            actions=("Ship the candidate", "Keep the incumbent" if self.bar is None else "Do not ship"),
+        )
 
     @property
-    def _in_points(self) -> bool:
-        return self.score_range == (0, 1)
+    def _scale(self) -> int:
+        return 100 if self.score_range == (0, 1) else 1
 
     @property
     def _unit(self) -> str:
         return (
-            "percentage points" if self._in_points else "on the scale {:g} to {:g}".format(*self.score_range)
+            "percentage points"
+            if self._scale == 100
+            else "on the scale {:g} to {:g}".format(*self.score_range)
         )
 
-    def _amount(self, gain: float) -> str:
-        return points(gain) if self._in_points else f"{gain + 0.0:+.3g}"
+    @property
+    def _gain(self) -> str:
+        return "True gain" if self.bar is None else "Gain over the bar"
 
-    def _finding(self, candidate: str, incumbent: str) -> tuple[str, str, Tone]:
-        margin = f"{self.margin * (100 if self._in_points else 1):g} {self._unit}"
-        good = f"better than {incumbent}"
-        bad = f"worse than {incumbent}"
-        if self.margin:
-            good, bad = f"not {bad} by {margin} or more", f"{bad} by more than {margin}"
-        checks = f"People's checks of {counted(self.labels, 'item')}"
+    def _amount(self, gain: float) -> str:
+        width = self.interval.high - self.interval.low or (self.score_range[1] - self.score_range[0]) / 10
+        return figure(gain * self._scale, width * self._scale)
+
+    def _facts(self, names: Names) -> list[tuple[str, str]]:
+        level = f"({percent(1 - 2 * self.alpha)} confidence)"
+        facts = [("Question", _QUESTIONS[self.scope])]
+        if self.scope == "population" or self.graded_gain is None:
+            facts.append((self._gain, f"{between(*self.interval, scale=self._scale)} {self._unit} {level}"))
+        if self.graded_gain is not None:
+            ends = " to ".join(dict.fromkeys(map(self._amount, self.graded_gain)))
+            facts.append(("Gain on these items", f"{ends} {self._unit}, with every item graded"))
+        elif self.estimate is not None:
+            facts.append(("Estimate", f"{self._amount(self.estimate)} {self._unit}"))
+        for role, score in self.scores.items():
+            whose = names.of("incumbent" if role == "incumbent" else "candidate")
+            ends = between(*score, scale=self._scale, signed=False) + "%" * (self._scale == 100)
+            facts.append((f"Mean grade of {whose}", f"{ends} {level}"))
+        reused = f" new and {self.reused:,} reused" if self.reused else ""
+        budget = "" if self.budget is None else f" of a budget of {self.budget:,}"
+        facts.append(("Labels", f"{self.labels:,}{reused}{budget}, from {counted(self.items, 'item')}"))
+        if self.labels_saved is not None:
+            saved = f"about {self.labels_saved:,}" if self.labels_saved > 0 else "none"
+            facts.append(("Labels saved by the judge", saved))
+        return facts
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if self.cannot_tell:
+            notes.append(
+                f"On {counted(self.cannot_tell, 'item')} an answer is missing or could not be graded. It "
+                "counts against whichever verdict is claimed, and as a middling grade in the estimate."
+            )
+        if self.graded_gain is None and self.estimate is not None and self.estimate not in self.interval:
+            notes.append("The estimate lies outside the interval. Only the interval has a guarantee.")
+        if self.graded_before and self.scope == "population":
+            notes.append(
+                "These items have been graded before. If the candidate was tuned or chosen on them, this "
+                f"verdict does not hold, and one with {setting('scope', 'set')} does."
+            )
+        return notes
+
+    def _claims(self, names: Names) -> tuple[str, str]:
+        """What "better" and "worse" say of the candidate."""
+        margin = f"{self.margin * self._scale:g} {self._unit}"
+        if self.bar is None:
+            good, bad = (f"{word} than {names.of('incumbent')}" for word in ("better", "worse"))
+        else:
+            bar = f"the bar of {self.bar * self._scale:g}{'%' * (self._scale == 100)}"
+            good, bad = (
+                f"{word} {bar}" for word in ("above", "below")[:: 1 if self.higher_is_better else -1]
+            )
+        return (
+            (f"not {bad} by {margin} or more", f"{bad} by more than {margin}") if self.margin else (good, bad)
+        )
+
+    def _finding(self, names: Names) -> tuple[str, str, Tone]:
+        candidate, (good, bad) = names.of("candidate"), self._claims(names)
+        where = " on these items" if self.scope == "set" else ""
+        checks = f"People's grades of {counted(self.labels + self.reused, 'item')}"
         risk = (
             f"Whatever the judge's faults, the chance of saying so falsely is at most {percent(self.alpha)}."
         )
         if self.verdict == "better":
-            headline = "Certified within the margin" if self.margin else "Certified better"
-            return headline, f"{checks} show that {candidate} is {good}. {risk}", "good"
+            claim = (
+                "within the margin" if self.margin else "better" if self.bar is None else "to meet the bar"
+            )
+            return (
+                f"Certified {claim}{where}",
+                f"{checks} show that {candidate} is {good}{where}. {risk}",
+                "good",
+            )
         if self.verdict == "worse":
-            return "Shown worse", f"{checks} show that {candidate} is {bad}. {risk}", "bad"
-        if not self.finished:
-            return "Labels wanted", f"It is too early to say whether {candidate} is {good}.", "neutral"
-        statement = f"{checks} do not settle whether {candidate} is {good}. That is no evidence of harm."
-        return "Undecided", f"{statement} {_WHY_STOPPED[self.reason]}", "neutral"
+            claim = "worse" if self.bar is None else "to miss the bar"
+            return f"Shown {claim}{where}", f"{checks} show that {candidate} is {bad}{where}. {risk}", "bad"
+        risk = f"The chance of a false approval is held to {percent(self.alpha)}."
+        if self.reason == "labels wanted":
+            return (
+                "Labels wanted",
+                f"It is too early to say whether {candidate} is {good}{where}. {risk}",
+                "neutral",
+            )
+        if self.reason == "within tolerance":
+            close = f"within {self.tolerance * self._scale:g} {self._unit} of zero"
+            return "Within the tolerance", f"{checks} show that the gain{where} is {close}. {risk}", "neutral"
+        if self.scope == "set" and self.graded_gain is not None and not self.cannot_tell:
+            return (
+                "Level on these items",
+                f"With every item graded, {candidate} is neither {good} nor {bad}. {risk}",
+                "neutral",
+            )
+        statement = (
+            f"{checks} do not settle whether {candidate} is {good}{where}. That is no evidence of harm."
+        )
+        return "Undecided", f"{statement} {_WHY_STOPPED[self.reason]} {risk}", "neutral"
 
     def _next_step(self) -> str:
-        if self.verdict != "undecided":
+        if self.verdict != "undecided" or self.reason == "within tolerance":
             return ""
         if not self.finished:
-            return f"Check more items: at most {self.budget - self.labels:,}, and often fewer."
+            most = (
+                min(self.items, self.budget or self.items) - self.labels - self.reused * (self.scope != "set")
+            )
+            return f"Check more items: at most {most:,}, and often far fewer. You may pause at any time."
+        if self.scope == "set":
+            return "" if self.next_budget is None else f"To go on, extend the budget to {self.next_budget:,}."
+        on_the_set = (
+            f"{setting('scope', 'set')} reuses these grades to say which is better on these items alone."
+        )
         if self.next_budget is None:
-            return "These items are too few to settle it. Audit a larger, fresh set."
-        return f"To go on, extend the budget to {self.next_budget:,}. The labels so far are reused."
+            return f"Only a larger, fresh set of items can settle it. An audit with {on_the_set}"
+        return (
+            f"To go on, extend the budget to {self.next_budget:,}. The labels so far are reused, but the "
+            f"test is stricter. Or an audit with {on_the_set}"
+        )
 
     def _judge_table(self, names: Sequence[str]) -> Table:
         unknown = "unknown"
@@ -179,15 +278,6 @@ class AuditResult(Result):
             "The judge against people",
             ("Judge", "Gain it reports", "Flatters candidate by", "Agrees with people", "Correlation"),
             rows,
-            f"Gains are {'in ' * self._in_points}{self._unit}. These are estimates; the verdict does "
+            f"Gains are {'in ' * (self._scale == 100)}{self._unit}. These are estimates; the verdict does "
             "not rest on them.",
         )
-
-
-def _opposed(judge: JudgeSummary) -> bool | None:
-    if judge.correlation is not None:
-        return judge.correlation <= _PLAINLY_OPPOSED
-    # There is no correlation when one answer always wins.
-    if judge.agreement is None or not judge.gain:
-        return None
-    return judge.gain < 0 and judge.agreement <= _RARELY_AGREEING

@@ -4,7 +4,7 @@ Arrays are indexed (run, item), with items in the audit's order: a real audit is
 Whatever is computed for an item uses that item and earlier ones only, as the proof requires.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -67,6 +67,31 @@ def read_opinions(incumbent: Floats, candidate: Floats, differs: Flags, strategy
     extra = strategy.steering * sum(np.abs(difference) + missing) / len(difference)
     weight = (1 + np.rint(extra * _WEIGHT_STEPS) / _WEIGHT_STEPS) * differs
     return Opinions(signal, weight, (differing + 1) / np.arange(2, differs.shape[-1] + 2))
+
+
+def read_lone_opinions(scores: Floats, strategy: Strategy) -> Opinions:
+    """Summarise one model's scores, each against the mean so far, for grades scaled to [-1, 1]."""
+    scored = ~np.isnan(scores)
+    mean = np.cumsum(np.where(scored, scores, 0.0), axis=-1) / np.maximum(np.cumsum(scored, axis=-1), 1)
+    opinions = read_opinions(
+        np.where(scored, mean, np.nan), scores, np.ones(scores.shape[1:], bool), strategy
+    )
+    return replace(opinions, signal=2 * opinions.signal)
+
+
+def draw_open_schedule(opinions: Opinions, draws: Floats, strategy: Strategy) -> Schedule:
+    """Check few items at first, and every item later: an audit that lasts is one whose gain is small."""
+    runs, items = draws.shape
+    share = np.concatenate([np.ones((runs, 1)), opinions.share[:, :-1]], axis=1)
+    ramp = strategy.ramp * np.maximum(items - strategy.small_pool / share, 1.0)
+    progress = np.minimum(np.arange(1, items + 1) / ramp, 1.0)
+    rate = np.minimum(strategy.first_rate + (1 - strategy.first_rate) * progress * progress, 1.0)
+    skipped = (1 - strategy.first_rate) * ramp * (1 - progress) * (1 - progress) * (2 + progress) / 3
+    chance = np.minimum(rate * opinions.weight, 1.0)
+    asked = draws < chance
+    closes = asked.copy()
+    closes[:, [items * part // _PARTS - 1 for part in _REVIEWS]] = True
+    return Schedule(rate, chance, asked, share * (np.arange(items, 0, -1) - skipped), closes)
 
 
 def draw_schedule(opinions: Opinions, draws: Floats, budget: int) -> Schedule:

@@ -26,6 +26,11 @@ class Strategy:
         floor: The smallest share of its wealth that a bettor keeps after any one item.
         reach: The shortfall, as a multiple of log(1 / alpha), that is given up when no label is left.
         reach_slope: How much that multiple grows with the share of labels left.
+        ease: How far the step that would just reach the goal is lowered, to waste less of alpha.
+        first_rate: Without a budget, the chance of a check at the start. It is 0 if a budget is needed.
+        ramp: The share of the items, beyond a small pool's, over which that chance rises to 1.
+        small_pool: The number of differing items up to which every one is checked.
+        keyed_order: Whether the order of the items depends on the scores, as well as on the seed.
     """
 
     first_share: float = 0.85
@@ -42,11 +47,33 @@ class Strategy:
     floor: float = 0.02
     reach: float = 0.9
     reach_slope: float = 2.4
+    ease: float = 0.0
+    first_rate: float = 0.0
+    ramp: float = 0.0
+    small_pool: float = 0.0
+    keyed_order: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is for an audit with no budget."""
+        return self.first_rate > 0
 
     def share(self, stage: int) -> float:
         """Return the share of alpha for stage 0, 1, 2... Each extension takes two thirds of the rest."""
         return self.first_share if stage == 0 else (1 - self.first_share) * 2 / 3**stage
 
 
-STRATEGY = "paced-1"
-STRATEGIES = {STRATEGY: Strategy()}
+STRATEGY, OPEN_STRATEGY, SAMPLE_STRATEGY = "paced-1", "open-1", "sample-1"
+STRATEGIES = {
+    "paced-1": Strategy(),
+    "open-1": Strategy(
+        first_share=1.0,
+        reach=float("inf"),
+        ease=0.3,
+        plain=0.5,
+        first_rate=0.2,
+        ramp=0.4,
+        small_pool=500,
+        keyed_order=True,
+    ),
+}

@@ -52,7 +52,8 @@ def replay(law: Population, alpha: float, seed: int) -> list[AuditResult]:
     audit = Audit(law.incumbent[rows], law.candidate[rows], budget=BUDGET, alpha=alpha, rng=seed)
     results = [audit.result()]
     while len(items := audit.next_items()):
-        audit.record(items[0], preference=law.difference[rows[items[0]]])
+        difference = law.difference[rows[items[0]]]
+        audit.record(items[0], incumbent=max(-difference, 0), candidate=max(difference, 0))
         if audit.finished or audit.labels % STEP == 0:
             results.append(audit.result())
     return results + results[-1:] * (len(LABELS.values) - len(results))

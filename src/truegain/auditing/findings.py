@@ -1,0 +1,120 @@
+"""Where a contest stands, as a result in the user's units."""
+
+import numpy as np
+
+from truegain.auditing.contest import Contest
+from truegain.auditing.design import Design
+from truegain.auditing.fixed_set import SET_ASSUMPTIONS
+from truegain.auditing.judges import JudgeSummary, opposes, summarise_judge
+from truegain.auditing.result import AuditResult
+from truegain.core.gate import Blocker
+from truegain.core.interval import Interval
+
+_ASSUMPTIONS = (
+    "The items are independent draws from the population that you care about, and were not used to build "
+    "or choose the candidate.",
+    "People's grades define what is better. Each depends on its own item alone, and the grader cannot "
+    "tell whose answer is whose.",
+    "This is the only audit of these items: the seed, first budget, margin and alpha were fixed before "
+    "any label was seen.",
+)
+_CLUSTERS = "Clusters are independent of one another, and each counts equally, whatever its size."
+_IDENTICAL = "Answers marked as identical would get the same grade."
+_RANDOM = (
+    "The graded items were drawn at random, every one drawn was kept, and their number was fixed in advance."
+)
+_REVERSED = Blocker(
+    "reversed-grades",
+    "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades are the "
+    "wrong way round: check which end of the scale is the better one.",
+)
+
+
+def result_of(contest: Contest, design: Design) -> AuditResult:
+    """Return one candidate's result, apart from its slices."""
+    book, question, candidate = contest.book, contest.book.question, contest.candidate
+    confidence, counted, verdict = 1 - 2 * question.alpha, contest.counted_rows(), contest.verdict
+    least, most, graded = book.differences(candidate)
+    low, high = (end * question.width for end in contest.bounds)
+    estimate, saved = contest.estimate()
+    graded_gain = None
+    if graded[contest.rows].all():
+        graded_gain = Interval(
+            *(float(np.round(ends[contest.rows].mean(), 12) * question.width + 0.0) for ends in (least, most))
+        )
+        estimate = (graded_gain.low + graded_gain.high) / 2
+    elif estimate is not None:
+        estimate *= question.width
+    judges, reversed_grades = _judges(contest, design, estimate)
+    new = (book.new[0] | book.new[candidate])[counted]
+    conditions = {
+        _CLUSTERS: design.clusters is not None,
+        _IDENTICAL: book.identical[candidate].any(),
+        _RANDOM: design.random,
+    }
+    assumptions = SET_ASSUMPTIONS if design.scope == "set" else _ASSUMPTIONS
+    return AuditResult(
+        verdict=verdict,
+        finished=contest.finished,
+        reason=contest.reason,
+        interval=Interval(low, high, confidence),
+        estimate=estimate,
+        labels=int(new.sum()),
+        budget=contest.budget,
+        next_budget=contest.next_budget(),
+        items=len(contest.rows),
+        alpha=question.alpha,
+        margin=question.margin,
+        score_range=(question.low, question.high),
+        strategy=design.strategy,
+        judges=judges,
+        labels_saved=saved,
+        assumptions=(*assumptions, *(text for text, holds in conditions.items() if holds)),
+        scope=design.scope,
+        bar=book.bar,
+        higher_is_better=book.higher_is_better,
+        tolerance=design.tolerance,
+        reused=int((~new).sum()),
+        graded_before=0 if design.random else int((book.given[0] | book.given[candidate]).sum()),
+        cannot_tell=int((least < most)[counted].sum()),
+        graded_gain=graded_gain,
+        scores=_own_scores(contest, low, high, confidence),
+        blockers=(_REVERSED,) if reversed_grades and verdict == "better" else (),
+    )
+
+
+def _own_scores(contest: Contest, low: float, high: float, confidence: float) -> dict[str, Interval]:
+    book, question = contest.book, contest.book.question
+    if book.bar is None:
+        scaled = contest.own_scores().items()
+        ends = {system: [question.low + end * question.width for end in pair] for system, pair in scaled}
+    else:
+        bar = float(book.low[0, 0])
+        ends = {1: [max(bar + low, question.low), min(bar + high, question.high)]}
+    return {
+        "candidate" if system else "incumbent": Interval(*book.turned(bottom, top), confidence)
+        for system, (bottom, top) in ends.items()
+    }
+
+
+def _judges(
+    contest: Contest, design: Design, estimate: float | None
+) -> tuple[tuple[JudgeSummary, ...], bool]:
+    """Summarise each judge, and say whether people's grades run against them all."""
+    book, question = contest.book, contest.book.question
+    rows, weights = contest.answers()
+    least, most, _ = book.differences(contest.candidate)
+    sure = least[rows] == most[rows]
+    rows, weights = rows[sure], weights[sure]
+    summaries, opposed = [], []
+    for old, new in zip(design.scores[0].T, design.scores[contest.candidate].T, strict=True):
+        on_scale = not any(((each < question.low) | (each > question.high)).any() for each in (old, new))
+        if book.bar is not None:
+            old = np.full_like(new, book.bar if on_scale else np.nan)
+        said = new - old if book.higher_is_better else old - new
+        if not np.isnan(said).all():
+            said[book.identical[contest.candidate]] = 0.0
+        claimed = said[contest.rows]
+        summaries.append(summarise_judge(claimed, on_scale, said[rows], least[rows], weights, estimate))
+        opposed.append(opposes(claimed, said[rows], least[rows]))
+    return tuple(summaries), True in opposed and False not in opposed

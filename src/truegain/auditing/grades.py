@@ -1,0 +1,139 @@
+"""The grades that an audit knows, whether it asked for them or was given them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from truegain.auditing.pool import CANNOT_TELL, Grade, Question
+from truegain.auditing.sampling import Flags, Floats
+from truegain.core.wording import listed
+
+Bounds = tuple[float, float]
+
+PREFERENCES = {
+    "candidate": (1.0, 1.0),
+    "incumbent": (-1.0, -1.0),
+    "tie": (0.0, 0.0),
+    CANNOT_TELL: (-1.0, 1.0),
+}
+
+
+class GradeBook:
+    """Bounds on each answer's grade, shaped (system, row), with the incumbent or the bar as system 0.
+
+    Attributes:
+        low, high: Turned so that higher is better. They span the whole range unless a number was given.
+        known: Whether the answer needs no grade: it has one, nobody could tell, or it is missing.
+        given: Whether it had a grade before the audit began.
+        new: Whether it was graded during the audit.
+        identical: Whether it is the same as the incumbent's.
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        human: Sequence[ArrayLike | None],
+        missing: Flags,
+        identical: Flags,
+        bar: float | None,
+        higher_is_better: bool,
+    ):
+        self.question, self.bar, self.higher_is_better = question, bar, higher_is_better
+        self.identical = identical & ~missing & ~missing[0]
+        columns = [question.grades(column, missing.shape[1], "human") for column in human]
+        low, high = np.array(columns).swapaxes(0, 1)
+        self._share_among_identical(low, high)
+        self.given = ~np.isnan(low)
+        if bar is not None:
+            low[0] = high[0] = bar
+        self.known, self.new = ~np.isnan(low) | missing, np.zeros_like(missing)
+        unknown = np.isnan(low) | missing
+        low[unknown], high[unknown] = question.low, question.high
+        self.low, self.high = self.turned(low, high)
+        self._preferences: list[dict[int, Bounds]] = [{} for _ in human]
+
+    def grade(self, system: int, row: int) -> Grade | None:
+        """Return a grade as it was given, if there is one."""
+        if not self.known[system, row]:
+            return None
+        low, high = self.turned(self.low[system, row], self.high[system, row])
+        return float(low) if low == high else CANNOT_TELL
+
+    def scaled(self, grades: Floats) -> Floats:
+        """Map grades to [0, 1]."""
+        return np.clip((grades - self.question.low) / self.question.width, 0.0, 1.0)
+
+    def preference(self, candidate: int, row: int) -> Bounds | None:
+        """Return the difference on one item if it was given as a preference."""
+        return self._preferences[candidate].get(row)
+
+    def difference(self, candidate: int, row: int) -> Bounds | None:
+        """Return the least and most that the candidate gains on a graded item, in [-1, 1]."""
+        if self.identical[candidate, row]:
+            return 0.0, 0.0
+        if row in self._preferences[candidate] or not (self.known[0, row] and self.known[candidate, row]):
+            return self.preference(candidate, row)
+        low, high, width = self.low[:, row], self.high[:, row], self.question.width
+        return float((low[candidate] - high[0]) / width), float((high[candidate] - low[0]) / width)
+
+    def differences(self, candidate: int) -> tuple[Floats, Floats, Flags]:
+        """Return `difference` for every row, and whether each is graded."""
+        ends = np.array([self.low[candidate] - self.high[0], self.high[candidate] - self.low[0]])
+        ends = ends / self.question.width * ~self.identical[candidate]
+        graded = self.known[0] & self.known[candidate] | self.identical[candidate]
+        for row, preference in self._preferences[candidate].items():
+            ends[:, row], graded[row] = preference, True
+        return ends[0], ends[1], graded
+
+    def record(self, row: int, grades: Mapping[int, Grade], names: Sequence[str], item: object) -> None:
+        """Take grades for some of an item's answers, or none of them if one is at fault."""
+        checked = {}
+        for system, grade in grades.items():
+            what = f"{names[system]}'s grade for item {item}"
+            checked[system] = ends = self.turned(*self.question.bounds(grade, what))
+            if self.known[system, row] and ends != (self.low[system, row], self.high[system, row]):
+                raise ValueError(
+                    f"item {item} already has a different answer: {names[system]}'s grade is "
+                    f"{_shown(self.grade(system, row))}, not {_shown(grade)}"
+                )
+            if row in self._preferences[system]:
+                raise ValueError(f"item {item} already has a different answer: a preference")
+        for system, (low, high) in checked.items():
+            self.new[system, row] |= not self.known[system, row]
+            self.low[system, row], self.high[system, row], self.known[system, row] = low, high, True
+
+    def prefer(self, candidate: int, row: int, preference: object, item: object) -> None:
+        """Take a preference between a candidate's answer and the incumbent's."""
+        if not isinstance(preference, str) or preference not in PREFERENCES:
+            raise ValueError(
+                f"the preference for item {item} must be one of {listed(PREFERENCES)}; got {preference!r}"
+            )
+        known = self.difference(candidate, row)
+        if known is None:
+            self._preferences[candidate][row], self.new[candidate, row] = PREFERENCES[preference], True
+        elif known != PREFERENCES[preference]:
+            raise ValueError(f"item {item} already has a different answer, and an answer cannot be changed")
+
+    def turned(self, low: Any, high: Any) -> tuple[Any, Any]:
+        """Mirror bounds within the range if lower is better. Doing so twice undoes it."""
+        both = self.question.low + self.question.high
+        return (low, high) if self.higher_is_better else (both - high, both - low)
+
+    def _share_among_identical(self, low: Floats, high: Floats) -> None:
+        rows = np.flatnonzero(self.identical.any(axis=0))
+        same = self.identical[:, rows]
+        same[0] = True
+        for ends in (low, high):
+            given = np.where(same, ends[:, rows], np.nan)
+            least, most = np.fmin.reduce(given), np.fmax.reduce(given)
+            if (least < most).any():
+                raise ValueError(
+                    f"human gives different grades to identical answers, at position {rows[least < most][0]}"
+                )
+            ends[:, rows] = np.where(same, least, ends[:, rows])
+
+
+def _shown(grade: Grade | None) -> str:
+    return repr(grade) if isinstance(grade, str) else f"{grade:g}"
