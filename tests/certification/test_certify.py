@@ -36,7 +36,7 @@ def test_betting_is_the_default():
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("columns", [([], [], []), ([0, 1], [0, 1], [1, 1]), (["a"], ["a"], ["a"])])
 def test_nothing_to_compare_is_a_plain_refusal(columns, method):
-    certificate = certify(*columns, method=method)
+    certificate = certify(*columns, method=method, epsilon=0)
     assert not certificate
     assert certificate.bound < 0 and certificate.epsilon_max is None
     assert certificate.diagnosis.kind == "no_disagreement"
@@ -45,7 +45,7 @@ def test_nothing_to_compare_is_a_plain_refusal(columns, method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_empty_region_bounds_nothing(method):
-    certificate = certify(*ALARM, counts=COUNTS, witnesses={1: np.zeros(4, bool)}, method=method)
+    certificate = certify(*ALARM, counts=COUNTS, witnesses={1: np.zeros(4, bool)}, method=method, epsilon=0)
     assert certificate.terms["witness_bounds"][1] == 1
     assert not certificate.accepted
 
@@ -103,7 +103,7 @@ def test_a_certificate_is_frozen_and_always_shows_its_assumptions():
         assert all(assumption in text for assumption in certificate.assumptions)
         assert all(item in html.unescape(certificate._repr_html_()) for item in certificate.assumptions)
         assert set(certificate.to_dict()) >= {field.name for field in dataclasses.fields(certificate)}
-    assert "does not show harm" in text
+    assert "Nor do they show harm" in text
     with pytest.raises(dataclasses.FrozenInstanceError):
         certificate.accepted = True
 

@@ -122,4 +122,14 @@ def test_a_comparison_is_true_only_when_it_accepts_and_survives_json(rule, class
     assert bool(result) is accepted
     stored = json.loads(json.dumps(result.to_dict()))
     assert stored == result.to_dict()
-    assert stored.keys() == {"method", "accepted", "n", "alpha", "assumptions", "p_value", "bound"}
+    assert stored.keys() == {
+        "method",
+        "accepted",
+        "verdict",
+        "blockers",
+        "n",
+        "alpha",
+        "assumptions",
+        "p_value",
+        "bound",
+    }

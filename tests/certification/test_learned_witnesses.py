@@ -104,7 +104,9 @@ FAMILY = design_regions(DESIGN, given_score(by_position), classes=[0, 1])
 
 
 def calibrate(split, candidate=None):
-    return FAMILY.select(SELECTION).certify(split, incumbent=always(0), candidate=candidate or always(1))
+    return FAMILY.select(SELECTION).certify(
+        split, incumbent=always(0), candidate=candidate or always(1), epsilon=0
+    )
 
 
 def test_the_manuals_example_runs_and_certifies():

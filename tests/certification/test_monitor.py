@@ -69,7 +69,7 @@ def test_chernoffs_bound_is_never_below_the_exact_one():
 
 
 def test_batching_makes_no_difference_and_the_first_acceptance_is_kept():
-    whole, stepwise = Monitor([0, 1]), Monitor([0, 1])
+    whole, stepwise = Monitor([0, 1], epsilon=0), Monitor([0, 1], epsilon=0)
     assert not stepwise.certificate.accepted
     verdicts = [stepwise.update(*BATCH, counts=[69, 31, 21, 79]).accepted for _ in range(6)]
     assert stepwise.certificate == whole.update(*BATCH, counts=np.array([69, 31, 21, 79]) * 6)

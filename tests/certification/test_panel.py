@@ -5,16 +5,16 @@ import pytest
 from support.validity import holds_level
 
 from truegain.certification.certify import accepts, certify
-from truegain.certification.panel import PanelCertificate, certify_with_panel
+from truegain.certification.panel import certify_with_panel
 from truegain.experiments.panel.worlds import Judge, draw, true_gain
 
 MIXED = {"sound": Judge(0.7), "copier": Judge(0.7, copying=0.3), "flatterer": Judge(0.7, copying=0.5)}
 SOUND = {"weak": Judge(0.5), "strong": Judge(0.9, (0.5, 0.3, 0.2))}
 
 
-def panel_of(sample, **options):
+def panel_of(sample, epsilon=0, **options):
     return certify_with_panel(
-        sample.incumbent, sample.candidate, sample.reports, counts=sample.counts, **options
+        sample.incumbent, sample.candidate, sample.reports, counts=sample.counts, epsilon=epsilon, **options
     )
 
 
@@ -32,7 +32,7 @@ def test_the_panel_is_its_least_favourable_judge(seed):
     sample = draw(MIXED | SOUND, 1500, win_rate=rng.uniform(0.2, 1), rng=rng)
     panel = panel_of(sample)
     alone = [
-        certify(sample.incumbent, sample.candidate, report, counts=sample.counts)
+        certify(sample.incumbent, sample.candidate, report, counts=sample.counts, epsilon=0)
         for report in sample.reports.values()
     ]
     assert panel.accepted == all(alone) == (panel.interval.low > 0)
@@ -57,7 +57,7 @@ def test_worse_needs_every_judge_too():
     assert panel_of(draw(SOUND, 5000, win_rate=0.1, rng=rng)).verdict == "worse"
     split = panel_of(draw(SOUND | {"flatterer": Judge(0.7, copying=0.8)}, 5000, win_rate=0.1, rng=rng))
     assert split.verdict == "undecided"
-    assert "does not show harm" in " ".join(str(split).split())
+    assert split.gate.status == 1
 
 
 def test_every_form_states_the_weaker_assumption_and_names_the_judges():
@@ -77,12 +77,6 @@ def test_the_judges_must_be_named(reports):
 def test_an_error_names_the_judge():
     with pytest.raises(ValueError, match="with the judge 'short'"):
         certify_with_panel([0, 1], [1, 1], {"whole": [0, 1], "short": [0]})
-
-
-def test_certificates_at_different_levels_make_no_panel():
-    each = {str(alpha): certify([0, 1], [1, 1], [0, 1], alpha=alpha) for alpha in (0.05, 0.5)}
-    with pytest.raises(ValueError, match="same records, alpha"):
-        PanelCertificate(each)
 
 
 def test_a_notebook_without_html_shows_the_summary_and_not_the_fields():

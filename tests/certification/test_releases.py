@@ -37,7 +37,10 @@ def test_a_series_of_useless_candidates_holds_its_level_unless_witnesses_cheat(m
     series = [[law.sample(50_000, rng) for _ in range(3)] for _ in range(50)]
 
     def errors(all_series):
-        return sum(any(c.accepted for c in certify_releases(tables, method=method)) for tables in all_series)
+        return sum(
+            any(c.accepted for c in certify_releases(tables, method=method, epsilon=0))
+            for tables in all_series
+        )
 
     assert holds_level(errors(series), 50, 0.05)
     assert not holds_level(errors(map(with_label_chosen_witnesses, tables) for tables in series), 50, 0.05)

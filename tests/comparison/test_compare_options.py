@@ -14,10 +14,15 @@ from truegain import compare
 from truegain.comparison.candidates import compare_candidates
 from truegain.comparison.gain_bounds import Design
 from truegain.core.codes import means_by, number_ids
+from truegain.core.gate import Blocker
 
 
 def paired(old, new, **options):
     return compare(range(len(old)), old, range(len(new)), new, **options)
+
+
+def codes(result):
+    return [blocker.code for blocker in result.gate.standing]
 
 
 def tally(wins, losses, ties, **options):
@@ -56,16 +61,16 @@ def test_clusters_hold_the_level_and_ignoring_them_does_not():
     rng, passage, errors, naive = np.random.default_rng(1), np.arange(400) // 20, 0, 0
     for _ in range(100):
         old, new = (rng.random((2, 20)) < 0.5)[:, passage]
-        errors += paired(old, new, clusters=passage, alpha=0.2).accepted
+        errors += paired(old, new, clusters=passage, alpha=0.2).verdict == "better"
         naive += paired(old, new, alpha=0.2).accepted
     assert holds_level(errors, 100, 0.1) and not holds_level(naive, 100, 0.1)
 
 
-def test_a_loss_in_the_large_clusters_is_a_warning():
+def test_a_loss_in_the_large_clusters_blocks():
     clusters = [*range(60), *[60] * 200]
     result = paired([0] * 60 + [1] * 200, [1] * 60 + [0] * 200, clusters=clusters)
-    assert (result.accepted, result.n_clusters, result.gain_per_item) == (True, 61, pytest.approx(-140 / 260))
-    assert "large clusters" in result.summary().warnings[0]
+    assert (result.verdict, result.n_clusters, codes(result)) == ("better", 61, ["cluster-weights"])
+    assert paired([0] * 260, [1] * 260, clusters=clusters)
 
 
 def test_several_candidates_hold_the_level_together_and_separate_comparisons_do_not():
@@ -74,7 +79,7 @@ def test_several_candidates_hold_the_level_together_and_separate_comparisons_do_
         runs = {f"c{k}": (ids, rng.integers(2, size=200)) for k in range(10)}
         options = {"alpha": 0.4, "method": "exact"}
         incumbent = rng.integers(2, size=200)
-        errors += compare_candidates((ids, incumbent), runs, **options).accepted
+        errors += bool(compare_candidates((ids, incumbent), runs, **options).accepted_candidates)
         separate += any(compare(ids, incumbent, *run, **options) for run in runs.values())
     assert holds_level(errors, 60, 0.2) and not holds_level(separate, 60, 0.2)
 
@@ -88,11 +93,31 @@ def test_slices_hold_together_and_one_at_a_time_they_do_not():
     assert holds_level(errors, 30, 0.2) and not holds_level(alone, 30, 0.2)
 
 
-def test_a_slice_shown_worse_stands_beside_the_verdict():
+def test_a_slice_shown_worse_blocks_until_it_is_allowed():
     result = paired([0] * 500 + [1] * 50, [1] * 500 + [0] * 50, by=["en"] * 500 + ["sw"] * 50)
     assert [(piece.name, piece.verdict) for piece in result.slices] == [("en", "better"), ("sw", "worse")]
-    assert result.accepted and "lower on a slice" in result.summary().headline
-    assert "'sw'" in result.summary().warnings[0]
+    assert (result.verdict, codes(result)) == ("better", ["slice-worse"])
+    assert result.with_blockers(allow="slice-worse")
+
+
+def test_several_candidates_need_all_and_a_blocker_reaches_each():
+    ids, good, bad = range(100), [1] * 100, [0] * 100
+    mixed = compare_candidates((ids, [0.5] * 100), {"good": (ids, good), "bad": (ids, bad)})
+    assert (mixed.gate.status, mixed.accepted_candidates) == (1, ("good",))
+    both = compare_candidates((ids, bad), {"one": (ids, good), "two": (ids, good)})
+    blocked = both.with_blockers([Blocker("swapped", "")])
+    assert (both.gate.status, blocked.gate.status, blocked.accepted_candidates) == (0, 3, ())
+    assert blocked.with_blockers(allow=["swapped"]).accepted_candidates == ("one", "two")
+
+
+@pytest.mark.parametrize("empty", ["drop", "lowest"])
+def test_lower_is_better_mirrors_the_scores(empty):
+    old, new = np.random.default_rng(0).random((2, 200)) * [[1], [0.5]]
+    new[:3], options = np.nan, {"empty": empty, "by": np.arange(200) % 2}
+    lower, mirrored = paired(old, new, higher_is_better=False, **options), paired(1 - old, 1 - new, **options)
+    assert lower.accepted and lower.mean_a == pytest.approx(1 - mirrored.mean_a)
+    for ours, theirs in zip((lower, *lower.slices), (mirrored, *mirrored.slices), strict=True):
+        assert tuple(ours.interval) == pytest.approx(tuple(theirs.interval))
 
 
 @given(st.integers(0, 40), st.integers(0, 40), st.integers(1, 300))
@@ -126,7 +151,7 @@ def test_dropped_runs_are_in_the_worst_case_and_lowest_counts_them_as_wrong():
     old, new = [1, 1, 1, 0, 0] * 30, [1, 1, None, None, None] * 30
     dropped, lowest = (compare(ids, old, ids, new, empty=empty) for empty in ("drop", "lowest"))
     assert (dropped.dropped_in_b, dropped.worst_case_low) == (90, pytest.approx(lowest.low))
-    assert "could overturn" in dropped.summary().warnings[0]
+    assert dropped.gain > 0 and dropped.verdict == "undecided"
     assert (lowest.verdict, lowest.mean_b) == ("worse", pytest.approx(0.4))
 
 
@@ -159,7 +184,9 @@ def test_a_null_score_is_missing_in_every_kind_of_column(scores):
         ({"clusters": ["p"]}, "clusters has 1 rows"),
         ({"clusters": {1: "p"}}, "none for the id 2"),
         ({"ids_a": [1, 1], "by": ["x", "y"]}, "two values for the id 1"),
-        ({"ids_b": pd.Series([1, 2]), "scores_b": pd.Series([0, 1])[::-1]}, "different orders"),
+        ({"ids_b": pd.Series([1, 2]), "scores_b": pd.Series([0, 1])[::-1]}, "position"),
+        ({"scores_a": pd.Series([0, 1]), "scores_b": pd.Series([0, 1])[::-1]}, "position"),
+        ({"allow": "everything"}, "has no code"),
     ],
 )
 def test_bad_options_are_named(options, message):
@@ -195,16 +222,22 @@ def test_row_numbers_left_by_a_sort_are_not_ids():
 
 
 @pytest.mark.parametrize("kept", ["successes", "at random"])
-def test_runs_that_were_kept_for_their_score_are_a_warning(kept):
+def test_runs_that_were_kept_for_their_score_block(kept):
     rng, ids = np.random.default_rng(0), np.repeat(np.arange(400), 5)
     old, new = rng.random((2, 2000)) < 0.5
     rows = (new if kept == "successes" else rng.random(2000) < 0.5) | (np.arange(2000) % 5 == 0)
     result = compare(ids, old, ids[rows], new[rows])
-    assert result.uneven_runs == (False, kept == "successes")
-    assert len(result.summary().warnings) == (kept == "successes")
+    assert codes(result) == ["retried"] * (kept == "successes")
 
 
-def test_a_margin_on_another_scale_than_the_scores_is_a_warning():
+@pytest.mark.parametrize(("wins", "blockers"), [(5, ["retried"]), (30, [])])
+def test_a_few_retries_block_only_if_they_tip_the_verdict(wins, blockers):
+    ids, new = [*range(100), *[97, 98, 99] * 3], [1] * wins + [0] * (100 - wins) + [1] * 9
+    result = compare(range(100), [0] * 100, ids, new)
+    assert (result.verdict, codes(result)) == ("better", blockers)
+
+
+def test_a_margin_on_another_scale_than_the_scores_blocks():
     old, new = np.arange(1000) % 10 < 8, np.arange(1000) % 10 < 6
-    assert "wrong scale" in paired(old, new, score_range=(0, 100), margin=2).summary().warnings[0]
-    assert not paired(100 * new, 100 * old, score_range=(0, 100), margin=2).summary().warnings
+    assert codes(paired(old, new, score_range=(0, 100), margin=20)) == ["different-scales"]
+    assert paired(100 * new, 100 * old, score_range=(0, 100), margin=2)

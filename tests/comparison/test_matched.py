@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.validity import holds_level
 
 from truegain.comparison.matched import compare
 from truegain.transport.laws import worst_gain
@@ -26,7 +25,7 @@ def test_a_clear_gain_is_reported_with_its_assumptions():
     result = compare(IDS, OLD, IDS[::-1], NEW[::-1])
     assert (result.winner, result.n, result.gain) == ("b", 300, pytest.approx(0.2))
     assert result.evaluator_drift == result.task_shift == result.low / 2
-    assert "B scores higher than A." in str(result) and "truegain audit" in prose(result)
+    assert "B scores higher than A." in str(result) and "false approval is at most 2.5%" in prose(result)
     assert all(assumption in prose(result) for assumption in result.assumptions)
 
 
@@ -34,7 +33,7 @@ def test_equal_scores_are_undecided_and_survive_nothing():
     result = compare(IDS, OLD, IDS, OLD)
     assert (result.winner, result.evaluator_drift, result.task_shift) == (None, None, None)
     assert not result.survives()
-    assert "nor that the two are equal" in prose(result)
+    assert "nor that they are equal" in prose(result)
 
 
 @pytest.mark.parametrize("column", [np.array, pd.Series, pl.Series, tuple])
@@ -59,34 +58,35 @@ def test_unmatched_and_repeated_ids_are_all_reported():
     assert (result.only_in_a, result.only_in_b) == ((9, 10), (4,))
     assert (result.repeated_in_a, result.repeated_in_b) == ((2,), (3,))
     assert (result.n, result.gain) == (3, pytest.approx(1 / 3))
-    assert "2 ids only in A" in str(result) and "1 id repeated in B" in str(result)
+    assert "2 ids scored only for A" in str(result) and "1 id repeated in B" in str(result)
 
 
 def test_repeating_every_row_adds_no_evidence():
     assert compare(IDS * 5, OLD * 5, IDS, NEW).low == compare(IDS, OLD, IDS, NEW).low
 
 
-def test_losing_the_failures_does_not_fool_the_worst_case_interval():
-    rng = np.random.default_rng(3)
-    fooled = misled = 0
-    for _ in range(150):
-        old, new = rng.random((2, 100)) < 0.6
-        result = compare(range(100), old, np.flatnonzero(new), new[new])
-        fooled += result.worst_case_low > 0
-        misled += result.low > 0
-    assert holds_level(fooled, 150, 0.025) and not holds_level(misled, 150, 0.025)
-    assert "could overturn" in prose(result)
-    assert any("went unmatched" in assumption for assumption in result.assumptions)
+@pytest.mark.parametrize("method", ["betting", "exact"])
+def test_one_lost_row_in_400_does_not_block_a_plain_win(method):
+    old, new = np.random.default_rng(3).random((2, 400)) < [[0.6], [0.8]]
+    assert compare(range(400), old, range(1, 400), new[1:], method=method)
+    assert compare(range(1, 400), old[1:], range(400), new, method=method)
 
 
-def test_retrying_only_the_failures_breaks_a_stated_assumption():
+@pytest.mark.parametrize("method", ["betting", "exact"])
+def test_items_that_one_side_never_ran_show_neither_a_gain_nor_a_loss(method):
+    full, part = (range(100), [0] * 30 + [1] * 70), (range(30), [1] * 30)
+    for result in (compare(*full, *part, method=method), compare(*part, *full, method=method)):
+        assert (result.verdict, result.gate.status) == ("undecided", 1)
+        assert result.p_value is None or result.p_value > 0.05
+
+
+def test_retrying_only_the_failures_blocks():
     old, new, retry = np.random.default_rng(4).random((3, 1000)) < 0.5
     ids, failed = np.arange(1000), np.flatnonzero(~new)
     honest = compare(ids, old, ids, new)
     retried = compare(ids, old, np.append(ids, failed), np.append(new, retry[failed]))
     assert (honest.winner, retried.winner) == (None, "b")
-    (broken,) = set(retried.assumptions) - set(honest.assumptions)
-    assert "Retrying only the failures" in broken
+    assert not retried and [blocker.code for blocker in retried.blockers] == ["retried"]
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1), st.sampled_from(["a", "b", "ab"])), max_size=30))
@@ -113,7 +113,7 @@ def test_the_stated_shift_is_survived_in_the_units_of_the_scores():
 def test_the_dictionary_is_versioned_json():
     day = datetime.date(2020, 1, 2)
     content = json.loads(json.dumps(compare([1, day], [0, 1], np.array([1, 7]), [1, 1]).to_dict()))
-    assert (content["version"], content["only_in_a"], content["only_in_b"]) == (1, ["2020-01-02"], [7])
+    assert (content["version"], content["only_in_a"], content["only_in_b"]) == (2, ["2020-01-02"], [7])
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def issue(verdict=VERDICT, **changes):
 @pytest.mark.parametrize("method", ["hoeffding", "betting"])
 @pytest.mark.parametrize("table", [TABLE, TABLE.swapped(), tabulate([], [], [])])
 def test_a_certificate_survives_saving(tmp_path, method, table):
-    certificate = certify_table(table, method=method)
+    certificate = certify_table(table, epsilon=0, method=method)
     receipt = issue(certificate.to_dict(), context={"columns": ("réponse", "新"), 7: None})
     receipt.save(tmp_path / "receipt.json")
     loaded = load_receipt(tmp_path / "receipt.json")

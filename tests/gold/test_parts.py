@@ -6,7 +6,7 @@ from support.validity import holds_level
 from truegain import certify, certify_with_gold, certify_with_panel, sample_disagreements
 
 
-def rare_class_lost():
+def rare_class_lost(**options):
     """The candidate gains on two common classes, and its recall of "fraud" falls from 91% to 37%."""
     cells = {
         ("ok", "ok", "ok"): 4000,
@@ -21,21 +21,25 @@ def rare_class_lost():
     gold = np.full(len(truth), None)
     rows = sample_disagreements(old, new, 100, rng=0)
     gold[rows] = truth[rows]
-    return certify_with_gold(old, new, gold)
+    return certify_with_gold(old, new, gold, **options)
 
 
-def test_a_rare_class_that_is_lost_stands_beside_the_verdict():
+def test_a_rare_class_that_is_lost_blocks():
     result = rare_class_lost()
-    assert result.accepted
+    assert (result.verdict, result.gate.status) == ("better", 3)
+    assert [blocker.code for blocker in result.blockers] == ["slice-worse"]
     assert {part.name: part.verdict for part in result.per_class} == {
         "fraud": "worse",
         "ok": "better",
         "spam": "better",
     }
     assert -54 / 6600 in result.per_class[0].interval
-    for form in (result.to_text(), result.to_markdown(), result.to_html(), result.to_json()):
-        assert "worse on the class" in form
-        assert "ready to ship" not in form
+    assert rare_class_lost(allow="slice-worse")
+
+
+def test_recall_that_a_moved_threshold_trades_away_is_shown_and_does_not_block():
+    result = certify_with_gold([0, 0], [1, 1], [1, 0], counts=[70, 30])
+    assert result.accepted and [part.verdict for part in result.per_class] == ["worse", "better"]
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(0, 5), (0, 6), (3, 11), (3, 12), (3, 13)])
@@ -107,22 +111,23 @@ def test_a_slice_of_a_judge_is_its_own_certificate_at_a_share_of_the_level():
     old, new, report, counts = [0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1], [345, 155, 105, 395]
     columns = old + new, new + old, report * 2
     options = {"counts": [10 * count for count in counts] + counts, "by": ["en"] * 4 + ["de"] * 4}
-    result = certify(*columns, **options)
+    result = certify(*columns, epsilon=0, **options)
     alone = certify(new, old, report, counts=counts, alpha=0.025)
-    assert result.accepted
+    assert result.verdict == "better" and not result
     assert (result.slices[0].name, result.slices[0].n, *result.slices[0].interval) == (
         "de",
         1000,
         *alone.interval,
     )
-    assert result.summary().warnings == ["The candidate is worse on the slice 'de'."]
+    assert [blocker.code for blocker in result.blockers] == ["slice-worse"]
     panel = certify_with_panel(*columns[:2], {"a": columns[2], "b": columns[2]}, **options)
     assert panel.slices == result.slices
+    assert {blocker.code for blocker in panel.blockers} == {"slice-worse", "judge-only"}
     with pytest.raises(ValueError, match="by repeats the judge's labels"):
         certify(*columns, by=columns[2])
 
 
-def test_a_class_that_leans_against_the_candidate_is_not_ready_to_ship():
+def test_a_class_that_leans_against_the_candidate_is_noted():
     result = certify_with_gold([0, 2], [1, 1], [1, 2], counts=[90, 5], classes=range(3))
     assert (result.accepted, result.per_class[1].verdict) == (True, "undecided")
-    assert result.summary().next_step.startswith("Before you ship, look at more items of class 2.")
+    assert result.summary().notes[-1].endswith("against the candidate on 2.")

@@ -71,7 +71,7 @@ def test_a_refusal_is_false_and_names_the_budget_that_would_pass():
 
 
 def test_witnesses_and_clusters_reach_the_rule():
-    assert not certify(*COLUMNS, counts=COUNTS, witnesses={1: [False] * 4}, method="hoeffding")
+    assert not certify(*COLUMNS, counts=COUNTS, witnesses={1: [False] * 4}, method="hoeffding", epsilon=0)
     with pytest.raises(ValueError, match="clusters cannot"):
         certify(*COLUMNS, counts=COUNTS, clusters=range(4), method="hoeffding")
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 from support.exact_errors import chances, samples
+from support.validity import holds_level
 
 from truegain import compare
 from truegain.comparison.candidates import compare_candidates
 from truegain.comparison.exact import least_gain, p_value
-from truegain.comparison.gain_bounds import Design, slice_intervals
+from truegain.comparison.gain_bounds import Design, Gains, slice_intervals
 from truegain.comparison.pairing import Pool
 
 
@@ -63,7 +64,7 @@ def test_the_exact_intervals_two_shares_add_up_to_its_stated_error(margin, wins,
 def test_the_exact_bound_holds_over_every_sample_and_agrees_with_the_p_value():
     counts = samples(12, 3)
     low = np.array([least_gain(wins, losses, 12, 0.2) for wins, losses, _ in counts])
-    p_values = np.array([p_value(wins, losses) for wins, losses, _ in counts])
+    p_values = np.array([p_value((wins, losses), (losses, wins)) for wins, losses, _ in counts])
     most, least = np.sort(counts[:, :2])[:, ::-1].T
     assert p_values == pytest.approx(np.minimum(1, 2 * binom.cdf(least, most + least, 0.5)))
     assert ((low > 0) == ((p_values <= 0.4) & (counts[:, 0] > counts[:, 1]))).all()
@@ -77,13 +78,15 @@ def test_the_worst_case_fills_absent_scores_against_each_end(method):
     result = compare([*range(20), 20], [*old, 5], [*range(20), 21], [*new, 1], **options)
     least = compare(range(22), [*old, 5, 5], range(22), [*new, 1, 1], **options)
     most = compare(range(22), [*old, 5, 1], range(22), [*new, 5, 1], **options)
-    assert (result.worst_case_low, result.worst_case_high) == (least.low, most.high)
+    assert (result.low, result.high) == (least.low, most.high)
 
 
 def test_the_slices_of_several_columns_share_alpha():
     ids = np.arange(12).astype(object)
     pool = Pool(ids, by={"half": ids % 2, "third": ids % 3})
-    columns = slice_intervals(pool, np.zeros(12), np.ones(12, bool), Design(0.1, (1, 5))).values()
+    columns = slice_intervals(
+        pool, Gains(np.zeros(12), np.zeros(12), np.ones(12, bool)), Design(0.1, (1, 5))
+    ).values()
     errors = [
         chance_of_ties(end, piece.n) for column in columns for piece in column for end in piece.interval
     ]
@@ -114,4 +117,33 @@ def test_one_unmatched_item_or_lost_run_on_either_side_widens_the_worst_case(sid
     runs = [(range(9), [0.5] * 9)] * 2
     runs[side] = [*range(9), item], [0.5] * 9 + [score]
     result = compare(*runs[0], *runs[1], empty="drop")
-    assert (result.worst_case_low, result.worst_case_high) != (result.low, result.high)
+    complete = compare(range(10), [0.5] * 10, range(10), [0.5] * 10)
+    assert result.low < complete.low and result.high > complete.high
+
+
+@pytest.mark.parametrize("method", ["betting", "exact"])
+@pytest.mark.parametrize("claim", ["better", "worse"])
+def test_losing_failures_keeps_the_level_of_either_verdict_and_the_matched_items_alone_do_not(method, claim):
+    rng, trials, priced, matched_only = np.random.default_rng(0), 120, 0, 0
+    options = {"alpha": 0.2, "method": method}
+    for _ in range(trials):
+        honest, lossy = rng.random((2, 80)) < 0.5
+        kept = np.flatnonzero(lossy | (rng.random(80) < 0.3))
+        order = 1 if claim == "better" else -1
+        for_all, for_kept = (
+            sum([first, (kept, lossy[kept])][::order], ())
+            for first in ((range(80), honest), (kept, honest[kept]))
+        )
+        priced += compare(*for_all, **options).verdict == claim
+        matched_only += compare(*for_kept, **options).verdict == claim
+    assert holds_level(priced, trials, 0.1) and not holds_level(matched_only, trials, 0.1)
+
+
+def test_a_slices_ends_take_absent_scores_at_their_worst():
+    old, new, by = [1] * 40, [0] * 30 + [None] * 10, [0, 1] * 20
+    ours, least, most = (
+        compare(range(40), old, range(40), scores, by=by, empty="drop").slices
+        for scores in (new, [0] * 40, [0] * 30 + [1] * 10)
+    )
+    for piece, low, high in zip(ours, least, most, strict=True):
+        assert tuple(piece.interval) == (low.interval.low, high.interval.high)

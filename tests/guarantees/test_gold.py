@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import betaincinv
 from support.exact_errors import chances, samples
+from support.validity import holds_level
 
 from truegain import certify_with_gold
 from truegain.core.bounded_mean import lower_bound, upper_bound
@@ -133,3 +134,36 @@ def test_declared_classes_share_alpha_even_if_unseen():
         assert tuple(result.per_class[0].interval) == pytest.approx(-harm[::-1])
     with pytest.raises(ValueError, match="alpha must be below"):
         certify_with_gold(*columns, alpha=0.5)
+
+
+@pytest.mark.parametrize("claim", ["better", "worse"])
+def test_cannot_tell_keeps_the_level_of_either_verdict_and_leaving_those_rows_out_does_not(claim):
+    rng, trials, priced, left_out = np.random.default_rng(0), 100, 0, 0
+    models = [0] * 80, [1] * 80
+    for _ in range(trials):
+        truth = rng.integers(2, size=80)
+        hard = (truth == (claim == "worse")) & (rng.random(80) < 0.7)
+        doubts, gaps = (
+            np.where(hard, mark, truth.astype(object)) for mark in (np.array("Cannot tell", object), None)
+        )
+        priced += certify_with_gold(*models, doubts, alpha=0.1).verdict == claim
+        left_out += certify_with_gold(*models, gaps, alpha=0.1).verdict == claim
+    assert holds_level(priced, trials, 0.1) and not holds_level(left_out, trials, 0.1)
+
+
+@pytest.mark.parametrize("clusters", [None, np.arange(60) // 2])
+def test_each_end_fills_cannot_tell_against_itself_overall_and_in_every_part(clusters):
+    ours, least, most = (
+        certify_with_gold(
+            [0] * 60, [1] * 60, [1] * 40 + [0] * 10 + [mark] * 10, by=[0, 1] * 30, clusters=clusters
+        )
+        for mark in ("cannot tell", 0, 1)
+    )
+    assert ours.skipped == 10
+    for each, low, high in zip(*([r, *r.slices, *r.per_class] for r in (ours, least, most)), strict=True):
+        assert tuple(each.interval) == (low.interval.low, high.interval.high)
+
+
+def test_cannot_tell_is_a_label_like_any_other_where_a_model_gives_it():
+    result = certify_with_gold(["yes"] * 10, ["cannot tell"] * 10, ["cannot tell"] * 10)
+    assert (result.wins, result.skipped) == (10, 0)

@@ -76,7 +76,7 @@ def test_trained_witnesses_reach_the_sharp_numerator_that_default_ones_miss():
     assert certify_table(trained.sample(10**10, rng), method="hoeffding").bound == pytest.approx(
         0.0275, abs=2e-4
     )
-    assert not certify_table(law.sample(10**10, rng), method="hoeffding").accepted
+    assert not certify_table(law.sample(10**10, rng), epsilon=0, method="hoeffding").accepted
 
 
 def test_an_unseen_history_is_not_chosen_and_ties_go_to_the_first():

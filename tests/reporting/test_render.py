@@ -10,9 +10,11 @@ from markdown_it import MarkdownIt
 
 import truegain
 from truegain import Interval, Names, Summary
-from truegain.core.summary import Bar, IntervalChart, Table, option
+from truegain.core.gate import Blocker, Gate
+from truegain.core.slices import Slice, slice_table
+from truegain.core.summary import Bar, Example, IntervalChart, ScoreChart, Table, option
+from truegain.core.wording import between
 from truegain.reporting.shells import command_lines
-from truegain.reporting.verdict_words import describe_verdict
 
 HOSTILE = [
     "<script>x</script>",
@@ -31,9 +33,11 @@ COUNTS = [345, 155, 105, 395]
 
 def everywhere(text):
     return Summary(
-        text, text, [(text, text)], [text], [text], [text], text,
+        text, text, [(text, text)], notes=[text], assumptions=[text], next_step=text,
+        gate=Gate(True, blockers=(Blocker("retried", text),)),
+        examples=[Example(text, text, [(text, text)])],
         tables=[Table(text, [text], [[text]], text)],
-        charts=[IntervalChart([Bar(text, Interval(0, 0.1))])],
+        charts=[IntervalChart([Bar(text, Interval(0, 0.1))]), ScoreChart([Bar(text, Interval(0, 0.1), estimate=0.05)])],
         source=text,
     )  # fmt: skip
 
@@ -58,8 +62,9 @@ def test_users_text_stays_text(text):
 def test_every_form_holds_every_part_and_no_control_character(form):
     parts = ["HEAD", "statement", "fact", "warned", "note", "assumed", "step", "word", "cell"]
     summary = Summary(
-        parts[0], "statement\x1b[2J", [("name", "fact")], ["warned"], ["note"], ["assumed"], "step", ["word"],
-        [Table("title", ["column"], [["cell"]])],
+        parts[0], "statement\x1b[2J", [("name", "fact")], notes=["note"], assumptions=["assumed"],
+        next_step="step", command=["word"], tables=[Table("title", ["column"], [["cell"]])],
+        gate=Gate(True, blockers=(Blocker("retried", "warned"),)),
     )  # fmt: skip
     rendered = summary.render(form)
     assert all(part in rendered for part in parts)
@@ -68,12 +73,12 @@ def test_every_form_holds_every_part_and_no_control_character(form):
 
 def test_results_are_true_when_their_verdict_is_yes_and_render_in_every_form():
     yes, no = (
-        truegain.certify(*COLUMNS, counts=COUNTS),
+        truegain.certify(*COLUMNS, counts=COUNTS, epsilon=0),
         truegain.plan(disagreement=0.1, noise=0.3, win_rate=0.3),
     )
     assert (bool(yes), bool(no), bool(truegain.Monitor([0, 1]))) == (True, False, False)
     low, high = yes.interval
-    assert yes.interval == truegain.GainInterval(low, high, 0.9)
+    assert yes.interval == Interval(low, high, 0.9)
     for result in (yes, no, truegain.certify_with_gold([], [], []), truegain.certify([], [], [])):
         headline = result.summary().headline
         assert json.loads(result.to_json())["summary"]["headline"] == headline
@@ -101,36 +106,42 @@ def test_a_command_has_one_line_unless_the_shells_differ():
     assert lines["cmd"] == 'run ^"it\'s $5 ^& ^%x^%^" ^"dir\\\\^"'
 
 
-def gold(labels=("cat", "dog"), **options):
-    a, b = labels
-    return truegain.certify_with_gold([a, b] * 20, [b, a] * 20, [b, a] * 20, **options)
-
-
-def test_ready_to_ship_never_stands_beside_a_warning():
-    names = Names("old", "new", gold="truth")
-    assert "ready to ship" in describe_verdict(gold(), names).next_step
-    for summary in (
-        describe_verdict(gold(), names, warnings=["'id' repeats."]),
-        describe_verdict(gold(("correct", "incorrect")), names, labels=["correct", "incorrect"]),
-    ):
-        assert summary.headline.endswith("with a warning")
-        assert "ready to ship" not in summary.render("html")
-
-
-def test_a_verdict_names_the_models_in_full_and_says_how_it_read_the_columns():
+def test_a_verdict_names_the_models_in_full():
     old, new = ("x" * 50 + middle + "y" * 50 for middle in "12")
-    summary = describe_verdict(gold((0, 1)), Names(old, new, gold="truth"), labels=[0, 1])
+    summary = truegain.certify_with_gold([0] * 20, [1] * 20, [1] * 20).summary(Names(old, new))
     assert old in summary.statement and new in summary.statement
-    assert "If they are grades" in summary.statement
-    assert re.search("truegain audit.*truegain compare", dict(summary.facts)["Read as"])
 
 
-def test_a_judge_alone_needs_checking_and_a_poor_judge_does_not_shake_gold():
-    for counts in (COUNTS, COUNTS[::-1], [3, 2, 1, 4]):
-        summary = describe_verdict(truegain.certify(*COLUMNS, counts=counts), Names("a", "b", "judge"))
-        assert "needs checking by people" in summary.headline + summary.statement
-    result = gold(report=["cat", "dog"] * 20)
-    summary = describe_verdict(result, Names("a", "b", "judge"))
-    assert result.channel.contradicted
-    assert (list(summary.warnings), summary.tone) == ([], "good")
-    assert "Do not rely" not in summary.render("html")
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "card", "json"])
+def test_only_a_page_holds_the_examples(form):
+    summary = Summary("Head", "Statement", examples=[Example("Wins", "Item 1", [("Answer", "a secret")])])
+    assert ("a secret" in summary.render(form)) == (form == "html")
+
+
+def test_slices_that_show_nothing_take_one_sentence():
+    quiet = [Slice(f"s{k}", 10, Interval(-0.5, 0.5, 0.9)) for k in range(30)]
+    table = slice_table("By topic", quiet)
+    assert not table.rows and table.caption.count(".") == 1
+    assert "<table" not in Summary("Head", "Statement", tables=[table]).render("html")
+    lost = Slice("law", 10, Interval(-0.5, -0.1, 0.9))
+    assert [row[0] for row in slice_table("By topic", [*quiet, lost]).rows] == ["law"]
+
+
+def test_columns_line_up_beside_wide_letters():
+    text = Summary("Head", "Statement", tables=[Table("Title", ["name", "n"], [["日本語", "007"]])]).render(
+        "text"
+    )
+    assert text.splitlines()[-2:] == ["  name    n", "  日本語  007"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (0.17812, 0.40133, "+0.18 to +0.40"),
+        (0.020012, 0.020387, "+0.02001 to +0.02039"),
+        (0.0004, 0.3, "+0.0004 to +0.30"),
+        (-0.0, 12.34, "+0.0 to +12.3"),
+    ],
+)
+def test_an_interval_has_the_digits_that_its_width_supports_and_keeps_its_signs(low, high, words):
+    assert between(low, high) == words
