@@ -2,19 +2,25 @@
 
 import hmac
 import logging
-from dataclasses import asdict
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
-from truegain.evidence.audit_state import SHEET_SEAT
-from truegain.labelling.cards import BadPicksError, choices_of, make_card
+from truegain.evidence.audit_state import SHEET_SEAT, AuditState, Task
+from truegain.labelling.blinding import BadPicksError, choices_of, task_key
+from truegain.labelling.cards import Card, make_card
 from truegain.labelling.desk import Desk
+from truegain.labelling.rendering.transcript import answer_html, text_html, turns_html
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 MOST_REQUEST_BYTES = 4096
+
+# The headline and the message with which the page ends.
+Ending = Callable[[AuditState], tuple[str, str]]
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -33,6 +39,11 @@ _MESSAGES = {
         "Waiting for other labellers",
         "They have the remaining items. If one of them has left, their item will appear here shortly.",
     ),
+    "second": (
+        "Waiting for a second labeller",
+        "Some items are graded twice, and the rest need someone else, under a name of their own. "
+        "All your answers are saved.",
+    ),
     "decided": (
         "The audit is decided",
         "No more labels are needed, and all your answers are saved. Thank you.",
@@ -44,7 +55,13 @@ _MESSAGES = {
 }
 
 
-def make_app(desk: Desk, token: str, *, hosts: tuple[str, ...] | None = LOOPBACK_NAMES) -> Flask:
+def blind_ending(state: AuditState) -> tuple[str, str]:
+    return _MESSAGES["decided" if state.decided else "finished"]
+
+
+def make_app(
+    desk: Desk, token: str, *, hosts: tuple[str, ...] | None = LOOPBACK_NAMES, ending: Ending = blind_ending
+) -> Flask:
     """The page and its API. `hosts` are the names that it answers to; None allows any."""
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
@@ -85,7 +102,14 @@ def make_app(desk: Desk, token: str, *, hosts: tuple[str, ...] | None = LOOPBACK
     @app.post("/api/setup")
     def setup() -> dict[str, Any]:
         settings = desk.settings
-        return {"ask": settings.ask, "choices": choices_of(settings), "instructions": settings.instructions}
+        return {
+            "ask": settings.ask,
+            "choices": choices_of(settings),
+            "grades": settings.grades,
+            "instructions": text_html(settings.instructions),
+            "alone": len(settings.systems) == 1,
+            "overlap": settings.overlap > 0,
+        }
 
     @app.post("/api/<any(next, answer, undo, confirm, here):action>")
     def act(action: str) -> dict[str, Any]:
@@ -96,17 +120,22 @@ def make_app(desk: Desk, token: str, *, hosts: tuple[str, ...] | None = LOOPBACK
         notice = ""
         with desk.turn():
             if action == "here":
-                desk.keep(seat, who, _row(desk, fields))
+                desk.keep(seat, who, _task(desk, fields))
                 return {}
             if action == "answer" and not _answer(desk, seat, who, fields):
                 notice = "That item had been answered already, and the first answer stands."
             elif action == "undo":
-                notice = (
-                    "Undone. Answer this item again." if desk.undo(seat, who) else "It is too late to undo."
-                )
+                undone = desk.undo(seat, who, _task(desk, fields))
+                notice = "Undone. That answer does not count." if undone else "It is too late to undo."
             elif action == "confirm":
                 desk.settle(seat)
-            return _view(desk, seat, who) | {"notice": notice}
+            task = desk.deal(seat, who)
+            view = _progress(desk, seat, who) | {"notice": notice}
+            if task is None:
+                return view | _message(desk, seat, ending)
+            card = make_card(desk.file, task)
+        # Other labellers need not wait while it is rendered.
+        return view | {"state": "item", "card": _rendered(card, desk.settings.ask)}
 
     return app
 
@@ -118,36 +147,50 @@ def _text(fields: Any, name: str) -> str:
     return text.strip().encode(errors="replace").decode()
 
 
-def _row(desk: Desk, fields: dict[str, Any]) -> int:
-    row = desk.row_of(_text(fields, "key"))
-    if row is None:
+def _task(desk: Desk, fields: dict[str, Any]) -> Task:
+    task = desk.task_of(_text(fields, "key"))
+    if task is None:
         abort(400, "This audit did not hand out that item. Reload the page.")
-    return row
+    return task
 
 
 def _answer(desk: Desk, seat: str, who: str, fields: dict[str, Any]) -> bool:
-    picks = fields.get("picks", "absent")
-    if picks is not None and not isinstance(picks, list):
-        abort(400, "The request needs picks: a list, or null for 'cannot tell'.")
+    if not isinstance(picks := fields.get("picks"), list):
+        abort(400, "The request needs picks: a list, with null for 'cannot tell'.")
     try:
-        return desk.answer(seat, who, _row(desk, fields), picks)
+        return desk.answer(seat, who, _task(desk, fields), picks)
     except BadPicksError as error:
         abort(400, str(error))
 
 
-def _view(desk: Desk, seat: str, who: str) -> dict[str, Any]:
-    row, state = desk.deal(seat, who), desk.state
-    view = {
+def _progress(desk: Desk, seat: str, who: str) -> dict[str, Any]:
+    state, last = desk.state, desk.undoable(seat)
+    return {
         "answered": state.answered,
-        "budget": state.most_items,
-        "undo_seconds": desk.undo_seconds(seat),
+        "yours": sum(answer.who == who for answer in chain(state.final.values(), state.pending.values())),
+        # With no budget the audit stops when it knows, usually long before the items run out.
+        "most": state.most_items if state.engine.budget is not None or state.going_on else None,
+        "undo": last and {"key": task_key(desk.file, last), "seconds": desk.undo_seconds(seat)},
     }
-    if row is not None:
-        return view | {"state": "item", "card": asdict(make_card(desk.file, row))}
-    if state.family.finished:
-        decided = all(result.verdict != "undecided" for result in state.family.results().values())
-        stage, (headline, message) = "finished", _MESSAGES["decided" if decided else "finished"]
+
+
+def _message(desk: Desk, seat: str, ending: Ending) -> dict[str, Any]:
+    if desk.undoable(seat):
+        stage = "confirm"
+    elif desk.state.finished:
+        stage = "second" if desk.state.wanted_again() else "finished"
     else:
-        stage = "confirm" if view["undo_seconds"] else "waiting"
-        headline, message = _MESSAGES[stage]
-    return view | {"state": stage, "card": None, "headline": headline, "message": message}
+        stage = "waiting"
+    headline, message = ending(desk.state) if stage == "finished" else _MESSAGES[stage]
+    return {"state": stage, "card": None, "headline": headline, "message": message}
+
+
+def _rendered(card: Card, ask: str) -> dict[str, Any]:
+    return {
+        "key": card.key,
+        "question": text_html(card.question),
+        "opening": turns_html(card.opening),
+        "reference": text_html(card.reference),
+        "answers": [] if ask == "class" else [answer_html(answer) for answer in card.answers],
+        "proposed": [answer.text for answer in card.answers if answer and ask == "class"],
+    }

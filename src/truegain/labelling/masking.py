@@ -43,7 +43,7 @@ def give_aways(names: Sequence[Sequence[str]], items: Iterable[Item]) -> list[st
 def masked(answers: Sequence[Response | None], words: Collection[str], subject: str) -> list[Response | None]:
     """The answers with `words` replaced, except those in `subject`, which is what the item is about.
 
-    Each spelling gets a stand-in of its own that no answer holds already, so different answers stay different.
+    Each spelling gets its own stand-in, which no answer holds already, so different answers stay different.
     """
     everything = "\n".join(text for answer in answers for text in texts_of(answer))
     hidden = words_in(everything, words) - words_in(subject, words)

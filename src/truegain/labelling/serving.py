@@ -1,43 +1,109 @@
-"""Running the labelling page until it is stopped."""
+"""Running the labelling page, in a thread, until it is stopped."""
 
 import ipaddress
 import logging
 import socket
-from collections.abc import Callable
 from contextlib import suppress
+from html import escape
+from threading import Event, Thread
+from typing import Any, Self
 
-from waitress import create_server
+from waitress import create_server, wasyncore
 
-from truegain.labelling.app import LOOPBACK_NAMES, MOST_REQUEST_BYTES, make_app
+from truegain.core.settings import setting
+from truegain.labelling.address import Address, recall, remember
+from truegain.labelling.app import LOOPBACK_NAMES, MOST_REQUEST_BYTES, Ending, blind_ending, make_app
 from truegain.labelling.desk import Desk
 
 USUAL_PORT = 8765
+_POLL_SECONDS = 0.2
 
 
-def serve(desk: Desk, token: str, *, host: str, port: int | None, ready: Callable[[str, bool], None]) -> None:
-    """Serve until Ctrl-C. `ready` is told the page's address, and whether only this machine can reach it."""
-    with _listen(host, port) as listener:
-        bound, port = listener.getsockname()[:2]
-        address = ipaddress.ip_address(bound)
-        app = make_app(desk, token, hosts=(*LOOPBACK_NAMES, host) if address.is_loopback else None)
+class Page:
+    """A labelling page that is being served. In a notebook it shows as a link.
+
+    Attributes:
+        address: Where labellers open it. Anyone who has it and can reach the machine can label.
+        notes: What whoever started it should know.
+    """
+
+    def __init__(
+        self, desk: Desk, *, host: str, port: int | None, new_token: bool = False, ending: Ending = blind_ending
+    ) -> None:
+        self._desk, before = desk, recall(desk.file)
+        listener = _listen(host, [port] if port else [before.port, USUAL_PORT if port is None else None, 0])
+        bound, bound_port = listener.getsockname()[:2]
+        reach, now = ipaddress.ip_address(bound), Address(Address().token if new_token else before.token, bound_port)
+        name = socket.gethostname() if reach.is_unspecified else f"[{host}]" if ":" in host else host
+        self.address, self.notes = f"http://{name}:{now.port}/?token={now.token}", list[str]()
+        if not reach.is_loopback:
+            self.notes.append("Other machines can reach it, unencrypted. Anyone with this address can label.")
+        if not port and before.port not in (None, now.port):
+            self.notes.append(f"Port {before.port} is taken, so this is a new address.")
+        if not remember(desk.file, now):
+            self.notes.append("The address could not be saved, so it will change at the next start.")
+
+        hosts = (*LOOPBACK_NAMES, host) if reach.is_loopback else None
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = create_server(
-            app, sockets=[listener], max_request_body_size=MOST_REQUEST_BYTES, ident="truegain"
+        self._channels: dict[int, Any] = {}
+        self._server = create_server(
+            make_app(desk, now.token, hosts=hosts, ending=ending),
+            map=self._channels,
+            sockets=[listener],
+            max_request_body_size=MOST_REQUEST_BYTES,
+            ident="truegain",
         )
-        name = socket.gethostname() if address.is_unspecified else f"[{host}]" if ":" in host else host
+        self._stopping, self._thread = Event(), Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return not self._stopping.is_set()
+
+    def wait(self, until: Event | None = None) -> None:
+        """Block until Ctrl-C, or until the page is stopped or `until` is set."""
         with suppress(KeyboardInterrupt):
-            ready(f"http://{name}:{port}/?token={token}", address.is_loopback)
-            server.run()
-    with desk.turn():
-        desk.settle()
+            while not self._stopping.wait(_POLL_SECONDS) and not (until and until.is_set()):
+                pass
+
+    def stop(self) -> None:
+        """Stop serving, make every answer final and close the audit file."""
+        if self.running:
+            self._stopping.set()
+            self._thread.join()
+            with self._desk, self._desk.turn():
+                self._desk.settle()
+
+    def _serve(self) -> None:
+        while self.running:
+            wasyncore.loop(timeout=_POLL_SECONDS, map=self._channels, count=1)
+        self._server.task_dispatcher.shutdown()
+        wasyncore.close_all(self._channels)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        where = f"The labelling page is at {self.address}"
+        return "\n".join([where, *self.notes]) if self.running else "The labelling page is stopped."
+
+    def _repr_html_(self) -> str:
+        link = f'<a href="{escape(self.address)}" target="_blank" rel="noreferrer">Open the labelling page</a>.'
+        return f"<p>{link} {escape(' '.join(self.notes))}</p>" if self.running else f"<p>{self!r}</p>"
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if port is None:
-        with suppress(OSError):
-            return socket.create_server((host, USUAL_PORT), family=family)
-    try:
-        return socket.create_server((host, port or 0), family=family)
-    except OSError as error:
-        raise ValueError(f"the page cannot be served on {host}: {error.strerror}") from None
+def _listen(host: str, ports: list[int | None]) -> socket.socket:
+    """A socket on the first of `ports` that is free."""
+    family, reason = socket.AF_INET6 if ":" in host else socket.AF_INET, None
+    for port in ports:
+        if port is not None:
+            try:
+                return socket.create_server((host, port), family=family)
+            except (OSError, OverflowError) as error:
+                reason = getattr(error, "strerror", error)
+    raise ValueError(
+        f"the page cannot be served on {host}: {reason}. Check {setting('host', 'HOST')} and {setting('port', 'N')}"
+    )

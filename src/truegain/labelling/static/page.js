@@ -1,29 +1,36 @@
 // The labelling page. The server decides what is shown; this keeps only the grades of the item in view.
 
-import { element, showText } from "./text.js";
+import { $, answerBodies, element, showCard, toggle } from "./card.js";
+import { keysFor, Strokes } from "./keys.js";
+import { Sight } from "./sight.js";
 
 const TASKS = { grade: "Grade each answer", better: "Pick the better answer", class: "Pick the right class" };
 const BETTER = ["Answer 1", "Answer 2", "Equally good"];
-const ALIASES = { better: { arrowleft: 0, arrowright: 1, "=": 2 }, binary: { 0: 0, 1: 1 } };
-const KEYS = [..."1234567890x"];
-const CLASSES_LISTED = 10;
-const [STILL_HERE_MS, POLL_MS, CONFIRM_MS] = [10_000, 2_000, 10_000];
+const UNSAVED = { answer: "This answer is not saved yet. ", undo: "The undo is not confirmed yet. " };
+const CLASSES_ON_OFFER = 10;
+const [STILL_HERE_MS, POLL_MS, CONFIRM_MS, DOUBLE_TAP_MS] = [10_000, 2_000, 10_000, 400];
 
-const $ = (selector) => document.querySelector(selector);
 const token = new URLSearchParams(location.search).get("token");
-const seat = (localStorage.seat ??= crypto.getRandomValues(new Uint32Array(3)).join("-"));
+const browser = (localStorage.seat ??= crypto.getRandomValues(new Uint32Array(3)).join("-"));
+const sight = new Sight($("main"), showReadiness);
+const strokes = new Strokes(pick, showReadiness);
 
 let setup, view, timer, undoTimer;
-let picks = [];
+let picks = []; // Positions in setup.choices, or null for "cannot tell".
 let offered = [];
+let keys = new Map();
 let busy = false;
 let lastHeard = 0;
+let lastPress = {};
 
 async function post(action, fields = {}) {
+  const name = localStorage.name;
+  // Two people may take turns at one browser, and each can then check the other.
+  const seat = setup?.overlap ? `${browser} ${name.toLowerCase()}`.slice(0, 80) : browser;
   const response = await fetch(`api/${action}`, {
     method: "POST",
     headers: { "Content-Type": "application/json", Authorization: `Bearer ${token}` },
-    body: JSON.stringify({ seat, name: localStorage.name, ...fields }),
+    body: JSON.stringify({ seat, name, ...fields }),
     signal: AbortSignal.timeout(40_000),
   });
   const reply = await response.json();
@@ -36,21 +43,21 @@ async function act(action, fields) {
   if (busy) return;
   busy = true;
   clearTimeout(timer);
+  let reply;
   try {
-    show(await post(action, fields));
-    busy = false;
+    reply = await post(action, fields);
   } catch (error) {
     if (error instanceof RangeError) {
       busy = false;
-      picks = [];
+      picks = picks.slice(0, needed() - 1);
       if (view?.card) showControls();
-      notify(error.message, true);
-    } else {
-      const unsaved = action === "answer" ? "This answer is not saved yet. " : "";
-      notify(`${unsaved}The server is not answering; trying again…`, true);
-      setTimeout(() => ((busy = false), act(action, fields)), 1000);
+      return notify(error.message, true);
     }
+    if (view?.state !== "finished") notify(`${UNSAVED[action] ?? ""}The server is not answering; trying again…`, true);
+    return setTimeout(() => ((busy = false), act(action, fields)), 1000);
   }
+  busy = false;
+  show(reply);
 }
 
 function notify(text, fault = false) {
@@ -61,177 +68,237 @@ function notify(text, fault = false) {
 
 function showOnly(id) {
   for (const screen of ["welcome", "item", "message"]) $(`#${screen}`).hidden = screen !== id;
-  $("#controls").hidden = id === "welcome" || view.state === "finished";
-  $("#help").hidden = id === "welcome";
+  $("#controls").hidden = id === "welcome" || (id === "message" && !view.undo && !view.notice);
+  $("#tools").hidden = id === "welcome";
+  $("#tools").className = id;
 }
 
 function welcome() {
   if (busy) return;
   clearTimeout(timer);
+  strokes.cancel();
   showOnly("welcome");
   $("#name").value = localStorage.name ?? "";
-  $(localStorage.name ? "#welcome button" : "#name").focus({ preventScroll: true });
+  $(localStorage.name ? "#welcome .primary" : "#name").focus({ preventScroll: true });
 }
 
 function show(next) {
   const sameCard = next.card && next.card.key === view?.card?.key;
   view = next;
   lastHeard = Date.now();
-  $("#progress").hidden = false;
-  Object.assign($("#bar"), { max: view.budget, value: view.answered });
-  $("#count").textContent = `${view.answered.toLocaleString()} of at most ${view.budget.toLocaleString()}`;
-  $("#who").textContent = localStorage.name;
+  showProgress();
   notify(view.notice);
   clearTimeout(undoTimer);
-  if (view.undo_seconds) {
-    undoTimer = setTimeout(() => ((view.undo_seconds = 0), showUndo()), view.undo_seconds * 1000);
-  }
+  if (view.undo) undoTimer = setTimeout(() => ((view.undo = null), showUndo()), view.undo.seconds * 1000);
   showOnly(view.card ? "item" : "message");
-  if (!view.card) showMessage();
-  else if (!sameCard) showCard(view.card);
   if (!sameCard || picks.length === needed()) picks = [];
+  if (!view.card) showMessage();
+  else if (!sameCard) beginCard();
   showControls();
+  if (view.card) $("main").focus();
+}
+
+function showProgress() {
+  const [answered, most] = [view.answered, view.most].map((count) => count?.toLocaleString());
+  $("#progress").hidden = false;
+  Object.assign($("#bar"), { hidden: !most, max: view.most ?? 1, value: view.answered });
+  $("#count").textContent = most ? `${answered} of at most ${most}` : `${answered} answered`;
+  const asides = [
+    ...(view.yours === view.answered ? [] : [`${view.yours.toLocaleString()} by you`]),
+    ...(most || !view.card ? [] : ["it stops as soon as it knows"]),
+  ];
+  $("#yours").textContent = asides.map((aside) => `· ${aside}`).join(" ");
+  $("#who").textContent = localStorage.name;
 }
 
 function showMessage() {
+  sight.watch([]);
   $("#message h1").textContent = view.headline;
   $("#message p").textContent = view.message;
-  $("#confirm").hidden = view.state !== "confirm";
   const confirming = view.state === "confirm";
+  $("#confirm").hidden = !confirming;
   timer = setTimeout(() => act(confirming ? "confirm" : "next"), confirming ? CONFIRM_MS : POLL_MS);
 }
 
-function showCard(card) {
-  for (const part of ["question", "reference"]) {
-    $(`#${part}`).hidden = !card[part];
-    showText($(`#${part} .text`), card[part]);
-  }
-  $("#question").classList.toggle("long", card.question.length > 300);
-  const answers = setup.ask === "class" ? [] : card.answers;
-  $("#answers").replaceChildren(
-    ...answers.map((answer, side) => {
-      const text = element("div", "text");
-      showText(text, answer);
-      return element("section", "answer", element("h2", "", `Answer ${side + 1}`, element("span")), text);
-    }),
-  );
-  $("#search").value = "";
-  $("main").scrollTop = 0;
-  $("main").focus();
+function beginCard() {
+  showCard(view.card);
+  sight.watch(setup.ask === "class" ? [$("#given")] : answerBodies());
+  if ($("#search").value) search("");
+  // A reload loses none of the grades given so far on a card with many answers.
+  const [key, name, earlier] = JSON.parse(sessionStorage.picks ?? "[]");
+  if (key === view.card.key && name === localStorage.name) picks = earlier;
 }
 
 function needed() {
-  return setup.ask === "grade" ? view.card?.answers.length : 1;
+  return setup.ask === "grade" ? (view?.card?.answers.length ?? 1) : 1;
 }
 
-// The choices on offer, as positions in setup.choices. Of many classes, those proposed or searched for.
+function current() {
+  return Math.min(picks.length, needed() - 1);
+}
+
+// What the next pick is about: one answer, both, or the question.
+function targets() {
+  return setup.ask === "grade" ? [current()] : [...sight.parts.keys()];
+}
+
+function unread() {
+  return view?.card ? targets().find((part) => sight.needsScrolling(part)) : undefined;
+}
+
+function manyClasses() {
+  return setup.ask === "class" && setup.choices.length > CLASSES_ON_OFFER;
+}
+
+function searched() {
+  return $("#search").value.trim().toLowerCase();
+}
+
+// The choices with a button in the footer. Of many classes, those proposed, or the best match of a search.
 function onOffer() {
-  const all = setup.choices.map((_, position) => position);
-  if ($("#search").hidden) return all;
-  const words = $("#search").value.trim().toLowerCase();
-  if (!words) return view.card.answers.map((answer) => setup.choices.indexOf(answer)).filter((at) => at >= 0);
-  const name = (position) => setup.choices[position].toLowerCase();
-  const found = all.filter((position) => name(position).includes(words));
-  return found.sort((a, b) => (name(b) === words) - (name(a) === words)).slice(0, CLASSES_LISTED);
+  const all = [...setup.choices.keys()];
+  if (!manyClasses()) return all;
+  if (!searched()) return view.card.proposed.map((name) => setup.choices.indexOf(name)).filter((at) => at >= 0);
+  const found = all.filter((position) => !$("#classes .body").children[position].hidden);
+  const exact = found.filter((position) => setup.choices[position].toLowerCase() === searched());
+  return [...exact, ...found].slice(0, 1);
 }
 
-function rightOrWrong() {
-  return setup.ask === "grade" && setup.choices.join().toLowerCase() === "wrong,right";
+function search(words) {
+  $("#search").value = words;
+  const buttons = [...$("#classes .body").children];
+  for (const button of buttons) button.hidden = !button.textContent.toLowerCase().includes(searched());
+  const count = buttons.filter((button) => !button.hidden).length.toLocaleString();
+  $("#classes h2").textContent = searched() ? `Classes that match: ${count}` : `All ${count} classes`;
 }
 
-// No key may suggest another grade: a digit is its own key, and 1 never means wrong.
-function keyOf(place) {
-  if (rightOrWrong()) return "NY"[place];
-  if (!$("#search").hidden && $("#search").value.trim()) return place === 0 ? "Enter" : undefined;
-  const numeric = $("#search").hidden && setup.ask !== "better" && setup.choices.every((c) => /^(\d|10)$/.test(c));
-  if (!numeric) return KEYS[place];
-  const choice = setup.choices[place];
-  return choice !== "10" ? choice : setup.choices.includes("0") ? "x" : "0";
+function choiceButton(position, key) {
+  const name = (setup.ask === "better" ? BETTER : setup.choices)[position];
+  const button = element("button", "", element("bdi", "", name));
+  if (key && key !== name) button.append(element("kbd", "", key.length > 1 ? key : key.toUpperCase()));
+  onTap(button, () => (strokes.cancel(), pick(position)), `choice ${position}`);
+  return button;
 }
 
 function showControls() {
-  const card = view.card;
-  $("#search").hidden = !card || setup.ask !== "class" || setup.choices.length <= CLASSES_LISTED;
+  const { card } = view;
+  $("#search").hidden = !card || !manyClasses();
   $("#unsure").hidden = !card;
   offered = card ? onOffer() : [];
-  const names = setup.ask === "better" ? BETTER : setup.choices;
+  const own = keysFor(setup.ask, offered.map((position) => setup.choices[position]));
+  keys = new Map(offered.flatMap((position, place) => own[place].map((key) => [key, position])));
+  if (keys.get("n") === 0 && keys.get("y") === 1 && String(setup.grades) === "0,1") keys.set("0", 0).set("1", 1);
   $("#choices").replaceChildren(
-    ...offered.map((position, place) => {
-      const [name, key] = [names[position], keyOf(place)];
-      const button = element("button", "", element("bdi", "", name));
-      if (key && key !== name) button.append(element("kbd", "", key));
-      onTap(button, () => pick(position));
-      return button;
-    }),
+    ...offered.map((position, place) => choiceButton(position, searched() ? "Enter" : own[place][0])),
   );
-  const current = Math.min(picks.length, needed() - 1);
-  const prompts = { grade: `Answer ${current + 1} is`, better: "Which is better?", class: "The class is" };
-  $("#prompt").textContent = card ? prompts[setup.ask] : "";
   if (card && setup.ask === "grade") {
     document.querySelectorAll(".answer").forEach((answer, side) => {
-      answer.classList.toggle("current", side === current);
+      answer.classList.toggle("current", side === current());
       const badge = answer.querySelector("h2 span");
-      badge.textContent = setup.choices[picks[side]] ?? "";
-      badge.className = side < picks.length ? "given" : "";
+      badge.textContent = side < picks.length ? (setup.choices[picks[side]] ?? "Cannot tell") : "";
     });
   }
+  sessionStorage.picks = JSON.stringify(card && picks.length < needed() ? [card.key, localStorage.name, picks] : []);
+  showReadiness();
   showUndo();
 }
 
+function showReadiness() {
+  if (!view) return;
+  const answer = needed() === 1 ? "The answer" : `Answer ${current() + 1}${needed() > 2 ? ` of ${needed()}` : ""}`;
+  const prompts = { grade: `${answer} is`, better: "Which is better?", class: "The class is" };
+  const prompt = view.card ? `${prompts[setup.ask]} ${strokes.typed && `${strokes.typed}…`}`.trim() : "";
+  if ($("#prompt").textContent !== prompt) $("#prompt").textContent = prompt;
+  $("#more").hidden = unread() === undefined;
+  $("#controls").classList.toggle("unread", unread() !== undefined);
+}
+
 function showUndo() {
-  $("#undo").disabled = !picks.length && !view.undo_seconds;
+  $("#undo").disabled = !picks.length && !view.undo;
+}
+
+function readOn() {
+  if (unread() !== undefined) sight.advance(unread());
+}
+
+// Whether what would be graded has been on screen. If not, the labeller is taken towards it.
+function ready() {
+  if (busy || !view.card) return false;
+  sight.look();
+  if (targets().every((part) => sight.seen(part))) return true;
+  notify(unread() === undefined ? "Not graded: it had only just appeared." : "Not graded yet: read to the end first.");
+  readOn();
+  return false;
 }
 
 function pick(position) {
-  if (busy || !view.card) return;
+  if (!ready()) return;
+  notify("");
   picks.push(position);
   if (picks.length === needed()) act("answer", { key: view.card.key, picks });
-  if (setup.ask !== "grade") return;
+  else sight.reveal(current());
   showControls();
-  revealCurrent();
-}
-
-// Brings the start of the answer being graded into view, unless it is there already.
-function revealCurrent() {
-  const { top } = $(".current").getBoundingClientRect();
-  const frame = $("main").getBoundingClientRect();
-  if (top < frame.top || top > frame.bottom - 120) $(".current").scrollIntoView();
-}
-
-function unsure() {
-  if (view.card) act("answer", { key: view.card.key, picks: null });
 }
 
 function undo() {
+  if (strokes.typed) return strokes.cancel();
   if (busy || $("#undo").disabled) return;
-  if (!picks.length) return act("undo");
+  if (!picks.length) return act("undo", { key: view.undo.key });
   picks.pop();
+  notify("");
   showControls();
-  revealCurrent();
+  sight.reveal(current());
 }
 
-// The second half of a double click would land on an item that has not been read.
-function onTap(button, action) {
-  button.addEventListener("click", (event) => (event.detail > 1 && !picks.length) || action());
+// The second half of a double tap would land on another answer.
+function isDoubleTap(control) {
+  const [before, now] = [lastPress, performance.now()];
+  lastPress = { control, at: now };
+  const double = before.control === control && now - before.at < DOUBLE_TAP_MS;
+  if (double && view?.card && !busy && control !== "undo") notify("A double press counts once.");
+  return double;
+}
+
+function onTap(button, action, control) {
+  button.addEventListener("click", (event) => {
+    if (event.detail && view?.card) $("main").focus(); // Or Space would press the button again.
+    if (!(control && isDoubleTap(control))) action();
+  });
 }
 
 function onKey(event) {
-  if (!view || !$("#welcome").hidden || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!view || !$("#welcome").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   if (event.target === $("#search")) {
-    if (key === "enter" && !event.isComposing && $("#search").value.trim() && offered.length) pick(offered[0]);
+    const chosen = key === "enter" && !event.repeat && !event.isComposing && searched() && offered.length;
+    if (chosen) pick(offered[0]);
     if (key === "escape") $("main").focus();
     return;
   }
-  if (key === "enter" && event.target.closest("button")) return;
-  const actions = { c: unsure, "?": unsure, u: undo, backspace: undo, i: welcome, "/": () => $("#search").focus() };
-  if (view.state === "confirm") actions.enter = () => act("confirm");
-  const aliases = ALIASES[rightOrWrong() ? "binary" : setup.ask] ?? {};
-  for (const [alias, position] of Object.entries(aliases)) actions[alias] = () => pick(position);
-  offered.forEach((position, place) => (actions[keyOf(place)?.toLowerCase()] = () => pick(position)));
-  if (!Object.hasOwn(actions, key)) return;
+  if (["enter", " "].includes(key) && event.target.closest("button")) return event.repeat && event.preventDefault();
+  const unsure = () => isDoubleTap("unsure") || (strokes.cancel(), pick(null));
+  const back = () => isDoubleTap("undo") || undo();
+  const actions = {
+    ...{ c: unsure, "?": unsure, u: back, backspace: back, i: welcome, "/": () => $("#search").focus() },
+    ...{ t: () => toggle("raw"), d: () => toggle("differences") },
+    enter: () => (view.state === "confirm" ? isDoubleTap("enter") || act("confirm") : strokes.finish()),
+    ...(unread() === undefined ? {} : { " ": () => (event.shiftKey ? $("main").scrollBy(0, -300) : readOn()) }),
+  };
+  const action = Object.hasOwn(actions, key) ? actions[key] : key.length === 1 || keys.has(key) ? type : undefined;
+  if (!action || (key === " " && action === type)) return;
   event.preventDefault();
-  actions[key]();
+  if (!event.repeat || key === " ") action(key === "," ? "." : key);
+}
+
+function type(stroke) {
+  if (strokes.typed && strokes.continues(keys, stroke)) return strokes.add(keys, stroke);
+  if (isDoubleTap(stroke)) return;
+  if (strokes.typed) {
+    // A number that is not on the scale gives no grade, rather than that of its first digit.
+    notify(`${strokes.typed}${stroke} is not one of the choices.`);
+    return strokes.cancel();
+  }
+  if (strokes.continues(keys, stroke) && ready()) strokes.add(keys, stroke);
 }
 
 // An item is handed on when its labeller goes quiet, so reading it must count as being here.
@@ -241,14 +308,16 @@ function stillHere() {
   post("here", { key: view.card.key }).catch(() => {});
 }
 
-$("main").tabIndex = -1;
-onTap($("#unsure"), unsure);
-onTap($("#undo"), undo);
+onTap($("#unsure"), () => (strokes.cancel(), pick(null)), "unsure");
+onTap($("#undo"), undo, "undo");
+onTap($("#more"), readOn);
 onTap($("#help"), welcome);
 onTap($("#confirm"), () => act("confirm"));
-$("#search").addEventListener("input", showControls);
+for (const mode of ["raw", "differences"]) onTap($(`#${mode}`), () => toggle(mode));
+$("#search").addEventListener("input", () => (search($("#search").value), showControls()));
 $("#welcome").addEventListener("submit", (event) => {
   event.preventDefault();
+  if (localStorage.name !== $("#name").value.trim()) picks = [];
   localStorage.name = $("#name").value.trim();
   localStorage.introduced = token;
   act("next");
@@ -258,7 +327,13 @@ for (const sign of ["pointermove", "keyup", "scroll"]) document.addEventListener
 
 setup = await post("setup");
 $("#task").textContent = TASKS[setup.ask];
-$("#instructions").hidden = !setup.instructions;
-showText($("#instructions"), setup.instructions);
+$("#blind").hidden = setup.alone;
+$("#twice").hidden = !setup.overlap;
+Object.assign($("#instructions"), { hidden: !setup.instructions, innerHTML: setup.instructions });
+if (manyClasses()) {
+  $("#classes").hidden = false;
+  for (const position of setup.choices.keys()) $("#classes .body").append(choiceButton(position));
+  search("");
+}
 if (localStorage.introduced === token) act("next");
 else welcome();
