@@ -1,6 +1,5 @@
 """Getting an audit's labels from people, who never learn whose answer is whose.
 
-`starting` turns evaluation logs into an audit file. `cards` makes the blind view of an item, and `desk` hands
-cards out and takes answers back, for the page (`app`, `serving`) and for spreadsheets (`sheets`, `loading`).
-`demo` is a made-up example.
+`desk` hands out tasks and takes answers back. `blinding` shuffles a task's answers, and `cards` masks them and
+lays them out, for the page (`rendering`, `app`, `serving`) and for spreadsheets. `demo` is a made-up example.
 """

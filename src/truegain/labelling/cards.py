@@ -20,7 +20,7 @@ class Card:
         question: Empty if `opening` has it.
         reference: The expected answer, or empty.
         opening: The turns with which every answer begins.
-        answers: Distinct and shuffled; None is a crash. `turns` are those between `opening` and the final text.
+        answers: Distinct and shuffled; None is a crash. `turns` run from `opening` to the final text.
     """
 
     key: str
@@ -41,25 +41,23 @@ def lay_out(
     key: str, question: str, reference: str, answers: Sequence[Response | None], names: Collection[str]
 ) -> Card:
     """Mask `names`, and take out of the answers the turns that they share."""
-    asked = Turn("user", question)
-    runs = [_before_the_answer(answer, asked) for answer in answers if answer]
-    opening = _shared(runs)
-    own = [
-        answer and replace(answer, turns=_before_the_answer(answer, asked)[len(opening) :])
-        for answer in answers
-    ]
+    asked = (Turn("user", question),)
+    runs = {answer: _before_the_answer(answer) for answer in answers if answer}
+    opening = _shared(list(runs.values()))
+    if opening in ((), asked):  # The question has a place of its own.
+        runs, opening = {answer: run[run[:1] == asked :] for answer, run in runs.items()}, ()
+    own = [answer and replace(answer, turns=runs[answer][len(opening) :]) for answer in answers]
     # With one answer in view, the opening may hold what only its system was told.
     subject = [question, reference, *(turn.text for turn in opening if turn.role == "user")]
     begun, *own = masked([Response("", opening), *own], names, "\n".join(subject))
-    opening = begun.turns if begun and opening != (asked,) else ()
+    opening = begun.turns if begun else ()
     if any(turn.role == "user" and turn.text.strip() == question.strip() for turn in opening):
         question = ""
     return Card(key, question, reference, opening, own)
 
 
-def _before_the_answer(answer: Response, asked: Turn) -> tuple[Turn, ...]:
-    turns = answer.turns or (asked,)
-    return turns[:-1] if turns[-1] == Turn("assistant", answer.text) else turns
+def _before_the_answer(answer: Response) -> tuple[Turn, ...]:
+    return answer.turns[:-1] if answer.turns[-1:] == (Turn("assistant", answer.text),) else answer.turns
 
 
 def _shared(runs: Sequence[tuple[Turn, ...]]) -> tuple[Turn, ...]:

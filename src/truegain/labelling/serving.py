@@ -3,6 +3,7 @@
 import ipaddress
 import logging
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from html import escape
 from threading import Event, Thread
@@ -25,15 +26,25 @@ class Page:
     Attributes:
         address: Where labellers open it. Anyone who has it and can reach the machine can label.
         notes: What whoever started it should know.
+        desk: The open audit, which `stop` closes.
     """
 
     def __init__(
-        self, desk: Desk, *, host: str, port: int | None, new_token: bool = False, ending: Ending = blind_ending
+        self,
+        desk: Desk,
+        *,
+        host: str,
+        port: int | None,
+        new_token: bool = False,
+        ending: Ending = blind_ending,
     ) -> None:
-        self._desk, before = desk, recall(desk.file)
+        self.desk, before = desk, recall(desk.file)
         listener = _listen(host, [port] if port else [before.port, USUAL_PORT if port is None else None, 0])
         bound, bound_port = listener.getsockname()[:2]
-        reach, now = ipaddress.ip_address(bound), Address(Address().token if new_token else before.token, bound_port)
+        reach, now = (
+            ipaddress.ip_address(bound),
+            Address(Address().token if new_token else before.token, bound_port),
+        )
         name = socket.gethostname() if reach.is_unspecified else f"[{host}]" if ":" in host else host
         self.address, self.notes = f"http://{name}:{now.port}/?token={now.token}", list[str]()
         if not reach.is_loopback:
@@ -60,9 +71,10 @@ class Page:
     def running(self) -> bool:
         return not self._stopping.is_set()
 
-    def wait(self, until: Event | None = None) -> None:
-        """Block until Ctrl-C, or until the page is stopped or `until` is set."""
+    def wait(self, announce: Callable[[Self], None], until: Event | None = None) -> None:
+        """Announce the page, and block until Ctrl-C, or until it is stopped or `until` is set."""
         with suppress(KeyboardInterrupt):
+            announce(self)
             while not self._stopping.wait(_POLL_SECONDS) and not (until and until.is_set()):
                 pass
 
@@ -71,8 +83,8 @@ class Page:
         if self.running:
             self._stopping.set()
             self._thread.join()
-            with self._desk, self._desk.turn():
-                self._desk.settle()
+            with self.desk, self.desk.turn():
+                self.desk.settle()
 
     def _serve(self) -> None:
         while self.running:
@@ -91,7 +103,9 @@ class Page:
         return "\n".join([where, *self.notes]) if self.running else "The labelling page is stopped."
 
     def _repr_html_(self) -> str:
-        link = f'<a href="{escape(self.address)}" target="_blank" rel="noreferrer">Open the labelling page</a>.'
+        link = (
+            f'<a href="{escape(self.address)}" target="_blank" rel="noreferrer">Open the labelling page</a>.'
+        )
         return f"<p>{link} {escape(' '.join(self.notes))}</p>" if self.running else f"<p>{self!r}</p>"
 
 
