@@ -119,5 +119,5 @@ def _listen(host: str, ports: list[int | None]) -> socket.socket:
             except (OSError, OverflowError) as error:
                 reason = getattr(error, "strerror", error)
     raise ValueError(
-        f"the page cannot be served on {host}: {reason}. Check {setting('host', 'HOST')} and {setting('port', 'N')}"
+        f"the page cannot be served on {host}: {reason}. Try another {setting('port')} or {setting('host')}"
     )

@@ -116,7 +116,8 @@ def _open(
         unless_served.pop_all()
     if on_sheets:
         page.notes.append(
-            f"Out on sheets, and left for last: {counted(on_sheets, 'item')}. {setting('reclaim')} takes them now."
+            f"Out on sheets, and left for last: {counted(on_sheets, 'item')}. "
+            f"{setting('reclaim')} takes them now."
         )
     if browser:
         Thread(target=webbrowser.open, args=[page.address], daemon=True).start()

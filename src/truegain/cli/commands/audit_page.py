@@ -1,4 +1,4 @@
-"""`truegain audit label` and `demo`. A labeller may be at the terminal, so `label` names no model or result."""
+"""`truegain audit label` and `demo`. A labeller may be at the terminal, so `label` stays blind."""
 
 import sys
 from argparse import Namespace

@@ -20,7 +20,8 @@ _MOST_SHRINKINGS = 4
 # A macro can expand without end.
 _DEFINITION = re.compile(r"\\([egx]?def|let|(re)?new[a-z]+|providecommand|Declare[A-Za-z]+)(?![A-Za-z])")
 _LAYOUT = re.compile(
-    r"\\begin\{array\}\{[lcr| ]*\}|\\(begin|end)\{[A-Za-z]{4,11}\*?\}|\\\\(\[\d+(pt|mm|em|ex)\])?|\\[A-Za-z]+|\\[!,:;>]"
+    r"\\begin\{array\}\{[lcr| ]*\}|\\(begin|end)\{[A-Za-z]{4,11}\*?\}"
+    r"|\\\\(\[\d+(pt|mm|em|ex)\])?|\\[A-Za-z]+|\\[!,:;>]"
 )
 _AS_TYPED = str.maketrans("−∗∣′", "-*|'")
 
@@ -56,10 +57,13 @@ def _written(element: Element, shown: list[str], shrinkings: int = 0) -> str:
         content = "".join(_written(child, shown, shrinkings) for child in element)
     if tag == "mpadded":  # Its width could lay one symbol over another.
         return f"<mrow>{content}</mrow>"
-    kept = (
-        f' {name}="{value}"' for name, value in element.items() if _ATTRIBUTE.fullmatch(f"{name}={value}")
-    )
-    return f"<{tag}{''.join(kept)}>{content}</{tag}>"
+    kept = {name: value for name, value in element.items() if _ATTRIBUTE.fullmatch(f"{name}={value}")}
+    if tag == "mi" and len(content) > 1:  # Or "sin x" would read "sinx".
+        kept["class"] = "function"
+    if tag == "mo" and content == "|":
+        kept |= {"lspace": "0", "rspace": "0"}
+    attributes = "".join(f' {name}="{value}"' for name, value in kept.items())
+    return f"<{tag}{attributes}>{content}</{tag}>"
 
 
 def _symbols(text: str) -> Counter[str]:

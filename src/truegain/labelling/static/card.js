@@ -58,7 +58,9 @@ function applyModes() {
   for (const [mode, on] of Object.entries(modes)) $(`#${mode}`).setAttribute("aria-pressed", on);
   $("#item").classList.toggle("as-written", modes.raw);
   clearDifferences();
-  if (modes.differences && !$("#differences").hidden) markDifferences(answerBodies(), modes.raw);
+  // Long answers take a while to compare, so they are drawn first.
+  const mark = () => modes.differences && !$("#differences").hidden && markDifferences(answerBodies(), modes.raw);
+  requestAnimationFrame(() => setTimeout(mark));
 }
 
 $("#item").addEventListener("click", ({ target }) => {

@@ -8,14 +8,14 @@ const TASKS = { grade: "Grade each answer", better: "Pick the better answer", cl
 const BETTER = ["Answer 1", "Answer 2", "Equally good"];
 const UNSAVED = { answer: "This answer is not saved yet. ", undo: "The undo is not confirmed yet. " };
 const CLASSES_ON_OFFER = 10;
-const [STILL_HERE_MS, POLL_MS, CONFIRM_MS, DOUBLE_TAP_MS] = [10_000, 2_000, 10_000, 400];
+const [STILL_HERE_MS, POLL_MS, CONFIRM_MS, NOTICE_MS, DOUBLE_TAP_MS] = [10_000, 2_000, 10_000, 6_000, 400];
 
 const token = new URLSearchParams(location.search).get("token");
 const browser = (localStorage.seat ??= crypto.getRandomValues(new Uint32Array(3)).join("-"));
 const sight = new Sight($("main"), showReadiness);
 const strokes = new Strokes(pick, showReadiness);
 
-let setup, view, timer, undoTimer;
+let setup, view, timer, undoTimer, noticeTimer;
 let picks = []; // Positions in setup.choices, or null for "cannot tell".
 let offered = [];
 let keys = new Map();
@@ -61,14 +61,15 @@ async function act(action, fields) {
 }
 
 function notify(text, fault = false) {
+  clearTimeout(noticeTimer);
   $("#notice").textContent = text;
   $("#notice").classList.toggle("fault", fault);
-  if (fault) $("#controls").hidden = false;
+  if (text && !fault) noticeTimer = setTimeout(() => notify(""), NOTICE_MS);
 }
 
 function showOnly(id) {
   for (const screen of ["welcome", "item", "message"]) $(`#${screen}`).hidden = screen !== id;
-  $("#controls").hidden = id === "welcome" || (id === "message" && !view.undo && !view.notice);
+  $("#controls").hidden = id === "welcome" || (id === "message" && !view.undo);
   $("#tools").hidden = id === "welcome";
   $("#tools").className = id;
 }
@@ -105,7 +106,7 @@ function showProgress() {
   $("#count").textContent = most ? `${answered} of at most ${most}` : `${answered} answered`;
   const asides = [
     ...(view.yours === view.answered ? [] : [`${view.yours.toLocaleString()} by you`]),
-    ...(most || !view.card ? [] : ["it stops as soon as it knows"]),
+    ...(most || !view.card ? [] : ["the audit ends as soon as it can tell"]),
   ];
   $("#yours").textContent = asides.map((aside) => `· ${aside}`).join(" ");
   $("#who").textContent = localStorage.name;
