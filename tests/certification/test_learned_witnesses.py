@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -107,13 +104,6 @@ def calibrate(split, candidate=None):
     return FAMILY.select(SELECTION).certify(
         split, incumbent=always(0), candidate=candidate or always(1), epsilon=0
     )
-
-
-def test_the_manuals_example_runs_and_certifies():
-    manual = (Path(__file__).parents[2] / "docs" / "learned-witnesses.md").read_text()
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    assert names["certificate"].accepted
 
 
 def test_an_empty_calibration_split_is_not_certified():

@@ -1,8 +1,8 @@
+import doctest
 import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from support.governed_memory import create_memory, governed, receipt_for, registered
@@ -205,12 +205,13 @@ def test_an_offline_memory_is_silent_and_ignores_a_service_key(monkeypatch, caps
     assert capsys.readouterr().out == ""
 
 
-def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "receipts.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize(("budget", "failures"), [(", epsilon=0", 0), ("", 1)])
+def test_the_example_revises_the_memory_only_under_a_stated_budget(tmp_path, monkeypatch, budget, failures):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(manual.split("```python")[1].split("```")[0], names)
-    assert names["delta"].posterior == {"Lima": 1.0}
+    text, runner = NousAdapter.__doc__.replace(", epsilon=0", budget), doctest.DocTestRunner()
+    example = doctest.DocTestParser().get_doctest(text, {}, "example", None, 0)
+    assert runner.run(example, clear_globs=False).failed == failures
+    assert example.globs["receipt"].accepted == (not failures)
 
 
 def test_a_proposal_rebuilt_from_a_new_snapshot_is_a_retry(path):

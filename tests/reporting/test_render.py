@@ -37,7 +37,7 @@ def everywhere(text):
         gate=Gate(True, blockers=(Blocker("retried", text),)),
         examples=[Example(text, text, [(text, text)])],
         tables=[Table(text, [text], [[text]], text)],
-        charts=[IntervalChart([Bar(text, Interval(0, 0.1))]), ScoreChart([Bar(text, Interval(0, 0.1), estimate=0.05)])],
+        charts=[kind([Bar(text, Interval(0, 0.1), estimate=0.05)]) for kind in (IntervalChart, ScoreChart)],
         source=text,
     )  # fmt: skip
 

@@ -4,9 +4,13 @@ Each stage takes one split and returns the only object that can start the next:
 
     family = design_regions(design, learn_score, classes=[0, 1])
     witnesses = family.select(selection)
-    certificate = witnesses.certify(calibration, incumbent=old, candidate=new)
+    certificate = witnesses.certify(calibration, incumbent=old, candidate=new, epsilon=0.02)
 
-Scores and policies are called with histories alone, and a record that an earlier stage saw is refused.
+Scores and policies are called with histories alone, and a record that an earlier stage saw is refused. A
+record under a new id, or a model trained elsewhere on the calibration records, goes undetected and voids the
+guarantee. Records must be independent, and a score must treat each history by itself. Selection looks at
+rates alone, so with few records pass larger `quantiles`. A learned region favours histories where the noise
+departs from the assumed channel: set `epsilon` with that in mind.
 """
 
 from collections.abc import Callable, Hashable, Sequence

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -32,26 +33,32 @@ def save_new(path: Path, content: bytes, *, private: bool = False) -> None:
     A `private` file can be read by its owner alone.
     """
     target, mode = path.resolve(), _OWNER_ONLY if private else _USUAL
-    with _draft(path, content, mode) as draft:
-        if target.exists() and not target.stat().st_size:
-            target.unlink(missing_ok=True)
-        try:
-            _publish(draft, target, mode)
-        except FileExistsError:
-            if target.read_bytes() != content:
-                raise ValueError(
-                    f"{path} already exists and may hold someone's labels. Choose another path, or delete it"
-                ) from None
-
-
-def _publish(draft: Path, target: Path, mode: int) -> None:
+    if target.exists() and not target.stat().st_size:
+        target.unlink(missing_ok=True)
     try:
-        os.link(draft, target)
+        _publish(path, content, mode)
     except FileExistsError:
-        raise
-    except OSError:  # Memory sticks and some shared drives have no hard links.
-        with _created(target, mode) as file:
-            file.write(draft.read_bytes())
+        if target.read_bytes() != content:
+            raise ValueError(
+                f"{path} already exists and may hold someone's labels. Choose another path, or delete it"
+            ) from None
+
+
+def _publish(path: Path, content: bytes, mode: int) -> None:
+    """Try the safest way first. If the target is there, all three fail, the last with FileExistsError."""
+    target = path.resolve()
+    if sys.platform == "linux":  # Here a draft needs no name, so a killed process leaves nothing behind.
+        unnamed = os.O_TMPFILE | os.O_WRONLY
+        with suppress(OSError), os.fdopen(os.open(target.parent, unnamed, mode), "wb") as file:
+            _write(file, content)
+            # A folder's descriptor, though unused, makes the call follow /proc's link.
+            os.link(f"/proc/self/fd/{file.fileno()}", target, src_dir_fd=file.fileno())
+            return
+    with _draft(path, content, mode) as draft, suppress(OSError):
+        os.link(draft, target)
+        return
+    with _created(target, mode) as file:  # Memory sticks and some shared drives have no hard links.
+        _write(file, content)
 
 
 @contextmanager
@@ -60,14 +67,18 @@ def _draft(path: Path, content: str | bytes, mode: int = _USUAL) -> Iterator[Pat
     try:
         try:
             with _created(draft, mode) as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
+                _write(file, content)
         except OSError as error:
             raise ValueError(f"{path} cannot be written: {error.strerror}") from None
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _write(file: BinaryIO, content: str | bytes) -> None:
+    file.write(content.encode() if isinstance(content, str) else content)
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _created(path: Path, mode: int) -> BinaryIO:

@@ -13,15 +13,6 @@ from truegain.core.summary import Summary
 Verdict = Literal["better", "worse", "undecided"]
 
 
-class _UnlessAField:
-    """`accepted` for the results that no longer hold it as a field."""
-
-    def __get__(self, result: "Result | None", owner: type) -> bool:
-        if result is None:
-            raise AttributeError("accepted")
-        return result.gate.accepted
-
-
 @dataclass(frozen=True)
 class Result(ABC):
     """What every result offers. It is true exactly when it means "ship", and it prints as a summary.
@@ -47,7 +38,10 @@ class Result(ABC):
         """What decides whether to ship. Its ``status`` is the command's exit status."""
         return Gate(self.verdict == "better", blockers=self.blockers)
 
-    accepted = _UnlessAField()
+    @property
+    def accepted(self) -> bool:
+        """Whether to ship: the claim is shown, and no blocker stands."""
+        return self.gate.accepted
 
     def with_blockers(self, blockers: Iterable[Blocker] = (), *, allow: str | Iterable[str] = ()) -> Self:
         """The same result with these blockers too. Those whose code is in `allow` no longer stand."""

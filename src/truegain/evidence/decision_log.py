@@ -75,6 +75,7 @@ class DecisionLog:
 
         A fingerprint recognises only a whole sample. With `record_ids`, the ids that the receipt's
         fingerprint was made from, the log also refuses a sample that shares any record with an earlier one.
+        Ids must be unique across releases, so row numbers will not do. They are stored as plain text.
         """
         if not isinstance(receipt, Receipt):
             raise ValueError(f"receipt must be a Receipt, got {type(receipt).__name__}")

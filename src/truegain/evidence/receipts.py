@@ -1,4 +1,8 @@
-"""Receipts: a verdict bound to the two policies and the calibration data that it is about."""
+"""Receipts: a verdict bound to the two policies and the calibration data that it is about.
+
+A receipt is one JSON object: `format`, `version` and the fields of `Receipt`. Its hash is the SHA-256 of the
+others, as ASCII JSON with sorted keys and no spaces. It holds no clock, so equal input gives equal bytes.
+"""
 
 import hashlib
 import json

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
+from truegain.core.interval import Interval
 from truegain.identification.examples import random_world
-from truegain.identification.interval import GainInterval, sharp_interval
+from truegain.identification.interval import sharp_interval
 from truegain.identification.observed import ObservedLaw
 
 MOST_CLASSES_TO_ENUMERATE = 16
@@ -24,13 +25,13 @@ def vertex_gains(law: ObservedLaw) -> tuple[NDArray[np.bool_], NDArray[np.float6
     return filled, (law.proxy_gain - backgrounds @ law.mass_change) / (1 - backgrounds.sum(axis=1))
 
 
-def interval_by_vertices(law: ObservedLaw) -> GainInterval:
+def interval_by_vertices(law: ObservedLaw) -> Interval:
     """The sharp interval, from all 2^K corners of the compatible box."""
     _, gains = vertex_gains(law)
-    return GainInterval(float(gains.min()), float(gains.max()))
+    return Interval(float(gains.min()), float(gains.max()))
 
 
-def interval_by_linear_program(law: ObservedLaw) -> GainInterval:
+def interval_by_linear_program(law: ObservedLaw) -> Interval:
     """The sharp interval, from the paper's linear program in t = 1/signal and w = t * background mass."""
     law.require_varying_reports()
     classes = law.report_floor.size
@@ -49,7 +50,7 @@ def interval_by_linear_program(law: ObservedLaw) -> GainInterval:
             raise RuntimeError(f"the linear program failed: {solution.message}")
         return float(solution.fun)
 
-    return GainInterval(least(+1), -least(-1))
+    return Interval(least(+1), -least(-1))
 
 
 def sign_vertex_gain(law: ObservedLaw) -> float:

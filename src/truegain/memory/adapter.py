@@ -2,6 +2,12 @@
 
 The log lives in tables of its own inside the memory's SQLite file. One transaction therefore checks the
 snapshot, writes the Dimension and records the decision, and a crash leaves all three done or none.
+
+Keep one `Nous` open for each file. It caches every Dimension and does not guard its own writes, so from an
+old cache `observe` overwrites one revision and `apply_decay` all of them. The log keeps the decision, and the
+revision can be proposed again under a new id. Only the Dimension is revised: Nous's evidence, edges and
+history still hold what was observed. An adapter belongs to the thread that opened it. It obeys any
+registered receipt, and cannot check that a proposal came from the policy that it names.
 """
 
 import io
@@ -47,6 +53,25 @@ class NousAdapter:
 
     `alpha` is the error allowed over all releases; see `DecisionLog`. Closing the adapter leaves the
     memory open.
+
+    >>> from truegain.certification.certify import certify_table
+    >>> from truegain.certification.tabulation import tabulate
+    >>> from truegain.evidence.fingerprints import fingerprint
+    >>> from truegain.evidence.proposals import Proposal
+    >>> from truegain.evidence.receipts import issue_receipt
+    >>> from truegain.memory.adapter import NousAdapter, open_offline_memory
+    >>> table = tabulate([0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1], counts=[345, 155, 105, 395])
+    >>> memory = open_offline_memory("memory.db")
+    >>> _ = memory.observe("Ada lives in Oslo")
+    >>> adapter = NousAdapter(memory, incumbent="native")
+    >>> verdict = certify_table(table, alpha=adapter.log.next_alpha, epsilon=0).to_dict()
+    >>> receipt = issue_receipt(verdict, candidate="new", incumbent="native", calibration=fingerprint(table))
+    >>> release = adapter.log.register(receipt)
+    >>> proposal = Proposal(adapter.snapshot("Ada", "location"), {"Lima": 1.0}, policy="new")
+    >>> print(adapter.decide(proposal, receipt).posterior)
+    {'Lima': 1.0}
+    >>> adapter.close()
+    >>> memory.close()
     """
 
     def __init__(self, memory: Nous, *, incumbent: str, alpha: float | None = None) -> None:
@@ -69,7 +94,7 @@ class NousAdapter:
         return snapshot
 
     def decide(self, proposal: Proposal, receipt: Receipt, *, timestamp: float | None = None) -> PolicyDelta:
-        """Apply the proposal if the receipt certifies its policy, and decline it if not. Both are logged.
+        """Apply the proposal if the receipt accepts its policy, and decline it if not. Both are logged.
 
         A proposal that was decided before gets its recorded decision back, so retrying is always safe,
         even from a new snapshot if the `id` is the same.

@@ -1,4 +1,11 @@
-"""A paired evaluation written down fully enough to be run again. docs/traces.md gives the format."""
+"""A paired evaluation written down fully enough to be run again.
+
+A trace is one UTF-8 JSON object, with the fields that `_encode` writes. `joint` has a row for each of the
+incumbent's outcomes and a column for each of the candidate's. Replay takes `n` raw words from NumPy's
+`PCG64(seed)`, a stream that NumPy keeps fixed, and divides the top 53 bits of each by 2^53. Each number picks
+the first entry of `joint`, read row by row, whose cumulative mass exceeds it. That checks consistency, not
+authorship: it does not notice a trace that was recorded afresh.
+"""
 
 import json
 import math
