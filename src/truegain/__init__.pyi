@@ -3,6 +3,8 @@ from .auditing import Audit as Audit
 from .auditing import AuditFamily as AuditFamily
 from .auditing import AuditPlan as AuditPlan
 from .auditing import AuditResult as AuditResult
+from .auditing import Ranking as Ranking
+from .auditing import RankingResult as RankingResult
 from .auditing import plan_audit as plan_audit
 from .certification.certificate import Certificate as Certificate
 from .certification.certify import certify as certify

@@ -9,7 +9,19 @@ from truegain.auditing.audit import Audit
 from truegain.auditing.family import AuditFamily
 from truegain.auditing.judges import JudgeSummary
 from truegain.auditing.planning import AuditPlan, plan_audit
+from truegain.auditing.ranking import Ranking
+from truegain.auditing.ranking_result import RankingResult
 from truegain.auditing.result import AuditResult
 from truegain.auditing.strategy import STRATEGY
 
-__all__ = ["STRATEGY", "Audit", "AuditFamily", "AuditPlan", "AuditResult", "JudgeSummary", "plan_audit"]
+__all__ = [
+    "STRATEGY",
+    "Audit",
+    "AuditFamily",
+    "AuditPlan",
+    "AuditResult",
+    "JudgeSummary",
+    "Ranking",
+    "RankingResult",
+    "plan_audit",
+]

@@ -6,6 +6,7 @@ that a system did not run, is a grade whose bounds stay wide.
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,8 @@ class FixedSet:
         high: The most.
         known: Where those bounds are final, so that nobody is asked.
         same: The first system that gave the same answer.
-        sample: The rows of a random sample. They are the first draws, and known grades then only answer draws.
+        sample: The rows of a random sample. They are the first draws, and known grades only answer draws.
+        missing: Where a system gave no answer. A sample may have left out those rows, so none is bet on.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class FixedSet:
         seed: int,
         strategy: str = SET_STRATEGY,
         sample: Flags | None = None,
+        missing: Flags | None = None,
     ):
         if strategy not in SET_STRATEGIES:
             raise ValueError(
@@ -70,39 +73,47 @@ class FixedSet:
         self.sample = np.zeros(self.size, dtype=bool) if sample is None else sample
         # Nothing that depends on the sample may shape the bets on it.
         self._settled = self.known if sample is None else self.known & self.known.all(axis=1, keepdims=True)
+        self._written_off = np.zeros_like(known) if sample is None or missing is None else missing
         self._guesses = self._guess(scores)
         self.weights = self._weigh() if sample is None else np.ones(self.size)
         self.order = self._draw(seed)
 
-    def side(self, system: int, end: Floats, worst: float) -> tuple[Floats, Floats, Flags]:
-        """For one end of a system's bounds: its worst value and a guess at it, and where it is hidden."""
-        settled = self._settled[system]
-        guesses = np.where(settled, end[system], self._guesses[system])
-        return np.where(settled, end[system], worst), guesses, ~settled
-
     def duel(
-        self, ahead: int, behind: int, alpha: float, members: Flags | None = None
+        self, ahead: int | None, behind: int | None, alpha: float, members: Flags | None = None
     ) -> tuple[Rows, Bettor]:
-        """The rows to draw, and a bettor on the least that one system's total can exceed another's by."""
-        differ = self.same[ahead] != self.same[behind]
-        if members is not None:
-            differ &= members
-        low, first, first_hidden = self.side(ahead, self.low, 0.0)
-        high, second, second_hidden = self.side(behind, self.high, 1.0)
-        return self.bettor(
-            (low - high) * differ, first - second, differ & (first_hidden | second_hidden), alpha
-        )
+        """The rows to draw, in order, and a bettor on the least that one total can exceed another by.
 
-    def bettor(self, floors: Floats, guesses: Floats, hidden: Flags, alpha: float) -> tuple[Rows, Bettor]:
-        """The hidden rows in the order drawn, and a bettor on the total of all rows."""
-        rows = self.order[hidden[self.order]]
-        settled, planned = float(floors[~hidden].sum()), int(self.sample[rows].sum())
-        return rows, Bettor(
-            self.weights[rows], guesses[rows], floors[rows], settled, alpha, self.strategy, planned
+        None stands for a system whose every grade is `usual_guess` of the other.
+        """
+        counted = np.ones(self.size, dtype=bool) if members is None else members
+        if ahead is not None and behind is not None:
+            counted = counted & (self.same[ahead] != self.same[behind])
+        low, first, first_hidden = self._side(ahead, behind, self.low, 0.0)
+        high, second, second_hidden = self._side(behind, ahead, self.high, 1.0)
+        hidden = counted & (first_hidden | second_hidden)
+        for system in {ahead, behind} - {None}:
+            hidden &= ~self._written_off[system]
+        floors, rows = low - high, self.order[hidden[self.order]]
+        settled, planned = float(floors[counted & ~hidden].sum()), int(self.sample[rows].sum())
+        guesses = (first - second)[rows]
+        return rows, Bettor(self.weights[rows], guesses, floors[rows], settled, alpha, self.strategy, planned)
+
+    def usual_guess(self, system: int | None) -> float:
+        return float(on_grid(self._guesses[system].sum() / self.size, _GUESS_TICK))
+
+    def _side(self, system: int | None, other: int | None, end: Floats, worst: float) -> tuple[Any, Any, Any]:
+        """For one end of a system's bounds: its worst value, a guess at it, and whether it is hidden."""
+        if system is None:
+            return self.usual_guess(other), self.usual_guess(other), False
+        settled = self._settled[system]
+        return (
+            np.where(settled, end[system], worst),
+            np.where(settled, end[system], self._guesses[system]),
+            ~settled,
         )
 
     def _guess(self, scores: Floats) -> Floats:
-        """Guess each grade from the judges, and from their errors on the item's graded answers."""
+        """Guess each grade as the judges' mean score, with each judge stretched to span [0, 1]."""
         total, count = np.zeros(self.known.shape), np.zeros(self.known.shape)
         for judge in np.moveaxis(scores, 2, 0):
             scored = ~np.isnan(judge)
@@ -111,22 +122,20 @@ class FixedSet:
                 count += scored
         scored = count > 0
         judged = on_grid(total / np.maximum(count, 1), _GUESS_TICK)
-        judged = np.where(scored, judged, _mean_by_row(judged, scored, 0.5))
+        judged = np.where(scored, judged, on_grid(_mean_by_row(judged, scored, 0.5), _GUESS_TICK))
         graded = self._settled & (self.low == self.high)
-        errors = _mean_by_row(self.low - judged, graded & (scored | ~scored.any(axis=0)), 0.0)
-        guesses = on_grid(np.clip(judged + self.strategy.carry * errors, 0, 1), _GUESS_TICK)
-        return np.where(graded, self.low, np.take_along_axis(guesses, self.same, axis=0))
+        return np.where(graded, self.low, np.take_along_axis(judged, self.same, axis=0))
 
     def _weigh(self) -> Floats:
-        """Favour the items on which the judges part the systems, the more so if those are rare."""
-        everywhere = np.ones(self.known.shape, dtype=bool)
-        gaps = 2 * (self._guesses - _mean_by_row(self._guesses, everywhere, 0.0))
-        spread = _mean_by_row(on_grid(gaps * gaps), everywhere, 0.0)
-        spread = on_grid(spread * spread, _GUESS_TICK)
+        """Favour the items on which the judges part the systems or give a rare verdict."""
+        rule, everywhere = self.strategy, np.ones(self.known.shape, dtype=bool)
+        means = _mean_by_row(self._guesses, everywhere, 0.0)
+        spread = _mean_by_row(on_grid(np.square(2 * (self._guesses - means))), everywhere, 0.0)
         alike = (self.same == 0).all(axis=0)
         usual = spread[~alike].sum() / max(np.count_nonzero(~alike), 1)
-        steering = self.strategy.steering / (1 + usual / self.strategy.rarity)
-        return np.where(alike, self.strategy.shared_weight, on_grid(1 + steering * spread, _GUESS_TICK))
+        oddness = np.square(np.square(means - means.sum() / self.size))
+        weights = 1 + rule.steering * spread / (1 + usual / rule.rarity) + rule.oddness * oddness
+        return np.where(alike, rule.shared_weight, on_grid(weights, _GUESS_TICK))
 
     def _draw(self, seed: int) -> Rows:
         """Draw all rows in turn, each with chance proportional to its weight among those left.
@@ -182,9 +191,10 @@ class Grades:
         return entries
 
 
-def on_grid(values: Floats, tick: float = _TICK) -> Floats:
+def on_grid(values: Any, tick: float = _TICK) -> Floats:
     """Round to multiples of a power of two."""
-    return np.rint(values / tick) * tick
+    rounded: Floats = np.rint(values / tick) * tick
+    return rounded
 
 
 def _mean_by_row(values: Floats, counted: Flags, otherwise: float) -> Floats:

@@ -26,27 +26,29 @@ class SetStrategy:
     Attributes:
         steering: How much weight a draw gains where the judges part the systems the most.
         rarity: The mean disagreement of judges at which that gain is halved.
+        oddness: How much weight a draw gains where the judges' verdict on the item is a rare one.
         shared_weight: The weight of an item that every system answered alike. Other weights are at least 1.
-        carry: The share of a judge's error on a graded answer that is expected on the item's other answers.
         slope: The prior guess at how much of the judges' difference people confirm.
         slope_weight: The sum of squared judged differences that this guess is worth.
         spread: The prior variance of one draw.
         spread_weight: How many draws that prior is worth.
         boldness: The lead that a bet expects, in standard errors.
         cushion: What a bet keeps in hand against the worst answer that the bounds allow.
+        caution: How much more it keeps, for each unit of variance.
         dropping_share: In a ranking with a tolerance, the share of alpha for dropping models.
     """
 
     steering: float = 2.0
-    rarity: float = 0.2
+    rarity: float = 0.1
+    oddness: float = 1.5
     shared_weight: float = 0.25
-    carry: float = 0.5
     slope: float = 0.6
-    slope_weight: float = 1.0
-    spread: float = 0.1
+    slope_weight: float = 3.0
+    spread: float = 0.15
     spread_weight: float = 4.0
-    boldness: float = 1.5
-    cushion: float = 0.03
+    boldness: float = 1.7
+    cushion: float = 0.01
+    caution: float = 0.6
     dropping_share: float = 0.75
 
 
@@ -89,10 +91,7 @@ class Bettor:
         self._final_boldness = math.sqrt(2 * float(log(self._goal))) if planned else 0.0
         self._weight, self._guess, self._floor = (float(each.sum()) for each in (weights, guesses, floors))
         # The least reserves that cover every answer, at slopes 0 and 1. Between them, interpolation does.
-        self._least_reserve = tuple(
-            float(((slope * guesses - floors) / weights).max(initial=0)) + strategy.cushion
-            for slope in (0, 1)
-        )
+        self._least_reserve = [float(((b * guesses - floors) / weights).max(initial=0)) for b in (0, 1)]
         self._mean_value = self._mean_guess = 0.0
         self._value_squares = self._guess_squares = self._products = 0.0
         self._payouts: list[float] = []
@@ -167,14 +166,12 @@ class Bettor:
             draws, boldness = self._planned, self._final_boldness
         else:
             draws, boldness = self.played + 1, prior.boldness
-        hidden = len(self._weights) - self.played
-        error = math.sqrt(variance * (1 / draws + 1 / hidden))
-        reserve = variance / (boldness * error) - (self._mean_value - slope * self._mean_guess)
+        lead = boldness * math.sqrt(variance * (1 / draws + 1 / (len(self._weights) - self.played)))
+        reserve = variance / lead + 2 * lead - (self._mean_value - slope * self._mean_guess)
         plain, guided = self._least_reserve
-        if guided > plain:
-            # Trusting the judges would take a larger reserve, so they get only what is spare.
-            slope = min(slope, max(reserve - plain, 0.0) / (guided - plain))
-        return max(reserve, plain + slope * (guided - plain)), slope
+        return max(
+            reserve, plain + slope * (guided - plain) + prior.cushion + prior.caution * variance
+        ), slope
 
     def _learn(self, value: float, guess: float) -> None:
         value_step, guess_step = value - self._mean_value, guess - self._mean_guess
