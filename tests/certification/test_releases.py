@@ -5,7 +5,7 @@ from support.validity import holds_level
 from truegain.certification.budgets import record_law
 from truegain.certification.comparators import paired_agreement
 from truegain.certification.examples import alarm_law, useless_alarm_law, with_label_chosen_witnesses
-from truegain.certification.releases import certify_releases, level_spent, release_level
+from truegain.certification.releases import certify_releases, release_level
 from truegain.identification.channel import Channel
 from truegain.identification.examples import alarm_population
 
@@ -15,7 +15,7 @@ METHODS = ["hoeffding", "betting"]
 @pytest.mark.parametrize("releases", [0, 1, 7, 1000])
 def test_the_levels_never_exhaust_the_allowance(releases):
     total = sum(release_level(0.05, t) for t in range(1, releases + 1))
-    assert level_spent(0.05, releases) == pytest.approx(total)
+    assert total == pytest.approx(0.05 * releases / (releases + 1))
     assert total < 0.05
 
 

@@ -13,7 +13,7 @@ from truegain.certification.certify import accepts, bound_curve, certify_table
 from truegain.certification.comparators import paired_agreement, sign_test, unrestricted_certificate
 from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.monitor import MonitorRule
-from truegain.certification.releases import certify_releases, level_spent, release_level
+from truegain.certification.releases import certify_releases, release_level
 from truegain.certification.tabulation import tabulate
 
 COLUMNS = [0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]
@@ -111,7 +111,7 @@ def test_a_panel_claims_only_what_every_judge_does():
 
 def test_a_series_of_releases_spends_alpha_and_no_more():
     levels = [release_level(0.1, release) for release in range(1, 200)]
-    assert sum(levels) == pytest.approx(level_spent(0.1, 199)) and 0.099 < sum(levels) < 0.1
+    assert 0.099 < sum(levels) < 0.1
     tables = [tabulate(*COLUMNS, counts=COUNTS)] * 2
     series = certify_releases(tables, method="hoeffding", alpha=0.1, epsilon=0.01)
     assert [(one.alpha, one.epsilon) for one in series] == [(level, 0.01) for level in levels[:2]]

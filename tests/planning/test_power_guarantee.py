@@ -10,8 +10,8 @@ from truegain.certification.hoeffding import hoeffding_radius
 from truegain.certification.law import RecordLaw
 from truegain.planning.power import acceptance_rate
 from truegain.planning.power_guarantee import (
+    _margin_at_one_record,
     rarest_report_regions,
-    required_margin,
     selection_slack,
     sufficient_records,
     with_trained_witnesses,
@@ -24,8 +24,6 @@ THREE_CLASSES = RecordLaw(
 
 def test_proposition_6_asks_for_the_reference_size():
     assert sufficient_records(alarm_law()) == 25_506
-    short, enough = (required_margin(n, classes=2, region_mass=0.5) for n in (25_505, 25_506))
-    assert enough < alarm_law().margin() <= short
 
 
 def test_the_required_margin_is_the_papers_formula():
@@ -34,7 +32,7 @@ def test_the_required_margin_is_the_papers_formula():
     b = math.sqrt(math.log(10 / eta) / (2 * n))
     c = (math.log(5 * classes / eta) ** 0.5 + math.log(2 * classes / alpha) ** 0.5) / math.sqrt(n * mass)
     radius = (4 + 2 * epsilon) * math.sqrt(math.log(2 / alpha) / (2 * n))
-    found = required_margin(n, classes=classes, region_mass=mass, alpha=alpha, eta=eta, epsilon=epsilon)
+    found = _margin_at_one_record(classes, mass, alpha, eta, epsilon) / math.sqrt(n)
     assert found == pytest.approx(radius + (classes + 1) * a + 2 * epsilon * b + c)
 
 
@@ -51,7 +49,6 @@ def test_proposition_6_delivers_its_power_and_clearing_the_radius_alone_does_not
 
 def test_nothing_is_promised_without_a_margin_or_without_records_in_the_regions():
     assert sufficient_records(alarm_law(), epsilon=0.1) is None
-    assert required_margin(100, classes=2, region_mass=0.01) == math.inf
     assert selection_slack(100, classes=2, choices=5, region_mass=0.01) == math.inf
     with pytest.raises(ValueError, match="empty witness region for class 0"):
         sufficient_records(graded_alarm_law())

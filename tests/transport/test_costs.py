@@ -13,7 +13,6 @@ def test_a_further_stage_fits_exactly_when_the_slack_covers_it(costs, slack, ext
     budget = (sum(costs) + slack) / 100
     assert plan.slack(budget) == slack / 100
     assert plan.append("extra", extra / 100).fits(budget) == (extra <= slack)
-    assert plan.substitute("0", min(extra, costs[0]) / 100).fits(budget)
 
 
 def test_decimal_costs_meet_their_budget_exactly():
@@ -24,7 +23,6 @@ def test_decimal_costs_meet_their_budget_exactly():
     ("call", "message"),
     [
         (lambda plan: plan.append("audit", 1), "already in the plan"),
-        (lambda plan: plan.substitute("lunch", 1), "not in the plan"),
         (lambda plan: plan.append("refund", -1), "stage 'refund' must be finite and nonnegative"),
         (lambda plan: plan.fits(float("nan")), "budget must be finite"),
     ],

@@ -14,12 +14,6 @@ def release_level(alpha: float, release: int) -> float:
     return check_level(alpha) / (release * (release + 1))
 
 
-def level_spent(alpha: float, releases: int) -> float:
-    """The sum of the levels of the first `releases` releases."""
-    releases = check_whole(releases, "releases")
-    return check_level(alpha) * releases / (releases + 1)
-
-
 def certify_releases(
     tables: Iterable[CountTable], *, method: str, alpha: float = 0.05, epsilon: float | None = None
 ) -> Iterator[Certificate]:

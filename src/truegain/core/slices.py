@@ -7,11 +7,10 @@ from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 from truegain.core.results import Verdict, verdict_of
 from truegain.core.summary import Table
-from truegain.core.wording import between, counted, listed, named
+from truegain.core.wording import between, counted, listed
 
 MOST_SLICES = 1000
 _MOST_ROWS = 20
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,3 @@ def slice_blockers(
         "gain is worth it."
     )
     return [Blocker("slice-worse", message)]
-
-
-def slice_warnings(slices: Sequence[Slice], *, part: str = "slice") -> list[str]:
-    """A sentence that names the slices shown worse, if there are any."""
-    worse = [named(piece.name) for piece in slices if piece.verdict == "worse"]
-    if not worse:
-        return []
-    subject = f"the {part}" if len(worse) == 1 else f"{counted(len(worse), part)}:"
-    rest = ", ..." if len(worse) > _MOST_NAMED else ""
-    return [f"The candidate is worse on {subject} {', '.join(worse[:_MOST_NAMED])}{rest}."]

@@ -13,22 +13,6 @@ from truegain.core.checks import check_fraction, check_level, check_whole
 _ROUNDING = 1e-12
 
 
-def required_margin(
-    n: int, *, classes: int, region_mass: float, alpha: float = 0.05, eta: float = 0.1, epsilon: float = 0.0
-) -> float:
-    """Proposition 6's B: any larger population margin is accepted with probability at least 1 - `eta`.
-
-    `region_mass` is a lower bound on the probability of every witness region. The result is infinite when
-    `n` is too small to be sure of filling the regions.
-    """
-    n, classes = check_whole(n, "n", least=1), check_whole(classes, "classes", least=2)
-    region_mass = check_fraction(region_mass, "region_mass")
-    alpha, eta, epsilon = check_level(alpha), check_level(eta, "eta"), check_fraction(epsilon)
-    if n * region_mass < _records_per_region(classes, eta):
-        return math.inf
-    return _margin_at_one_record(classes, region_mass, alpha, eta, epsilon) / math.sqrt(n)
-
-
 def sufficient_records(
     law: RecordLaw, *, alpha: float = 0.05, eta: float = 0.1, epsilon: float = 0.0
 ) -> int | None:

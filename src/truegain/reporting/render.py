@@ -59,13 +59,13 @@ def json_fields(summary: Summary, fields: Mapping[str, Any]) -> dict[str, Any]:
     return {**decision, **fields, **decision, "warnings": words["warnings"], "summary": words}
 
 
-def _blockers(summary: Summary) -> list[tuple[str, str]]:
-    """A heading and a sentence for each blocker, the standing ones first."""
+def _blockers(summary: Summary) -> list[tuple[str, str, str]]:
+    """A heading, a sentence and any way to allow it for each blocker, the standing ones first."""
     blockers = () if summary.gate is None else summary.gate.blockers
     return [
-        (f"Allowed ({each.code})", each.message)
+        (f"Allowed ({each.code})", each.message, "")
         if each.allowed
-        else (f"Blocker ({each.code})", f"{each.message} To go on regardless: {setting('allow', each.code)}")
+        else (f"Blocker ({each.code})", each.message, setting("allow", each.code))
         for each in sorted(blockers, key=lambda each: each.allowed)
     ]
 

@@ -35,11 +35,6 @@ class Plan:
             raise ValueError(f"stage {stage!r} is already in the plan; stages must be disjoint")
         return Plan({**dict(self.stages), stage: cost})
 
-    def substitute(self, stage: str, cost: float) -> "Plan":
-        if stage not in dict(self.stages):
-            raise ValueError(f"stage {stage!r} is not in the plan, which has {list(dict(self.stages))}")
-        return Plan({**dict(self.stages), stage: cost})
-
     def _exact_cost(self) -> Fraction:
         return sum((Fraction(repr(cost)) for _, cost in self.stages), Fraction(0))
 

@@ -65,8 +65,14 @@ class Verification(Result):
     def summary(self) -> Summary:
         """The check in words."""
         if self.result is None:
-            actions = ("", "Do not rely on the receipt")
-            return Summary("It does not match", self.reason, tone="bad", gate=self.gate, actions=actions)
+            return Summary(
+                "It does not match",
+                self.reason,
+                next_step="Check the files. If an earlier release misread them, get the verdict afresh.",
+                tone="bad",
+                gate=self.gate,
+                actions=("", "Do not rely on the receipt"),
+            )
         found = self.result.summary()
         statement = "These data give its verdict again. Matching does not check the assumptions."
         if self.receipt_accepted and not self.accepted:

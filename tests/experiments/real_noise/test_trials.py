@@ -33,13 +33,6 @@ def test_a_copying_report_misleads_the_certificate_but_not_the_gold(trials):
     assert trial.distance > 3 * trial.distance_by_chance
 
 
-def test_the_list_of_wrong_acceptances_is_complete(trials):
-    wrong = trials[(trials["gain"] <= 0) & trials[list(METHODS)].any(axis=1)]
-    triples = set(zip(wrong["incumbent"], wrong["candidate"], wrong["report"], strict=True))
-    listed = tables.wrong_acceptances(trials)
-    assert triples and set(map(tuple, listed[["Incumbent", "Candidate", "Report"]].to_numpy())) == triples
-
-
 def test_each_pair_is_counted_once_whatever_its_judges(trials):
     pairs = tables.by_pair(trials).set_index(["incumbent", "candidate"])
     assert len(pairs) == 12 and pairs["better"].sum() == 6

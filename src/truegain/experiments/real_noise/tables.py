@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from truegain.experiments.real_noise.gold_budget import labels_needed
 from truegain.experiments.real_noise.sets import FieldSet
 
 METHOD_NAMES = {"mcnemar": "McNemar", "paper": "Paper", "betting": "Betting", "gold": "Gold"}
@@ -128,35 +127,6 @@ def distances(trials: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def wrong_acceptances(trials: pd.DataFrame) -> pd.DataFrame:
-    """Each triple on which any method accepts a candidate that is no better.
-
-    A dagger marks an acceptance that happens only when the clusters are ignored.
-    """
-    wrong = trials[(trials["gain"] <= 0) & trials[list(METHOD_NAMES)].any(axis=1)]
-    rows = []
-    for _, group in wrong.groupby(["data", "report", "incumbent", "candidate"]):
-        group = group.sort_values("clustered", ascending=False)
-        first, respected = group.iloc[0], group[group["clustered"]]
-        methods = [
-            heading + ("" if respected[method].any() else "†")
-            for method, heading in METHOD_NAMES.items()
-            if group[method].any()
-        ]
-        rows.append(
-            {
-                "Report": first["report"],
-                "Incumbent": first["incumbent"],
-                "Candidate": first["candidate"],
-                "Gain": first["gain"],
-                "Accepted by": ", ".join(methods),
-                r"$\varepsilon_{\max}$": group["epsilon_max"].bfill().iloc[0],
-                "Distance": first["distance"],
-            }
-        )
-    return pd.DataFrame(rows)
-
-
 def same_rows(curves: pd.DataFrame, budgets: Iterable[int]) -> pd.DataFrame:
     """The sign test and PPI++ on the same disagreements, at each of the budgets."""
     chosen = curves[curves["labels"].isin(budgets)].rename(columns={"data": "Set", "labels": "Labels"})
@@ -167,16 +137,3 @@ def same_rows(curves: pd.DataFrame, budgets: Iterable[int]) -> pd.DataFrame:
         for route, test in (("disagreements", "sign test"), ("ppi_disagreements", "PPI++"))
     }
     return pd.DataFrame(columns).reset_index().sort_values("Labels", kind="stable")
-
-
-def gold_needed(curves: pd.DataFrame) -> pd.DataFrame:
-    """The labels at which each route accepts a half and four fifths of the better candidates."""
-    rows = []
-    for (name, route), curve in curves.groupby(["data", "route"], sort=False):
-        budgets, power = curve["labels"].tolist(), curve["power"].tolist()
-        row = {"Set": name, "Route": ROUTE_NAMES[route]}
-        for target in (0.5, 0.8):
-            needed = labels_needed(budgets, power, target=target)
-            row[f"Labels for {target:.0%}"] = f"over {budgets[-1]:,}" if needed is None else f"{needed:,.0f}"
-        rows.append(row | {"Worst error at a tie": curve["false_acceptance"].max()})
-    return pd.DataFrame(rows)
