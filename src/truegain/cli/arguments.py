@@ -50,6 +50,20 @@ def add_command(
     return parser
 
 
+def add_encoding(add: Callable[..., Any]) -> None:
+    add("--encoding", metavar="NAME", help="that of any text file which is not UTF-8, such as cp1252 or gbk")
+
+
+def add_allow(add: Callable[..., Any]) -> None:
+    add(
+        "--allow",
+        metavar="CODE",
+        action="append",
+        default=[],
+        help="go on despite the blocker with this code, which the result will show; may be repeated",
+    )
+
+
 def number(kind: type, holds: Callable[[float], bool], requirement: str) -> Callable[[str], float]:
     def parse(text: str) -> float:
         try:

@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from truegain.cli.outputs import Outcome, check_outputs
+from truegain.core.files import save_together
 from truegain.core.settings import settings_written_as
-from truegain.evidence.saving import save_together
 
 
 def run_command(arguments: Namespace) -> tuple[int, str]:
@@ -23,15 +23,14 @@ def run_command(arguments: Namespace) -> tuple[int, str]:
     module, function = arguments.run.split(":")
     with settings_written_as(_as_flag):
         outcome: Outcome = getattr(import_module(f"truegain.cli.commands.{module}"), function)(arguments)
-
-    summary, files = outcome.summary, dict(outcome.files)
-    if arguments.html is not None:
-        files[arguments.html] = summary.render("html")
-    save_together(files)
-    if files:
-        summary = replace(summary, facts=[*summary.facts, ("Saved", ", ".join(map(str, files)))])
-    form = "json" if arguments.json else "markdown" if arguments.markdown else "text"
-    return outcome.status, summary.render(form, outcome.fields).rstrip("\n")
+        summary, files = outcome.summary, dict(outcome.files)
+        if arguments.html is not None:
+            files[arguments.html] = summary.render("html")
+        save_together(files)
+        if files:
+            summary = replace(summary, facts=[*summary.facts, ("Saved", ", ".join(map(str, files)))])
+        form = "json" if arguments.json else "markdown" if arguments.markdown else "text"
+        return int(outcome.status), summary.render(form, outcome.fields).rstrip("\n")
 
 
 def _as_flag(name: str, values: Sequence[str]) -> str:

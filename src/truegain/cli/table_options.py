@@ -6,8 +6,8 @@ from typing import Any
 from truegain.core.summary import option
 from truegain.reading.layout import Layout
 
-_DEFAULTS = {"alpha": 0.05, "epsilon": 0.0, "method": "betting", "empty": "error"}
-_SINGLE = ("id", "cluster", "by", "worksheet", *_DEFAULTS)
+_DEFAULTS = {"alpha": 0.05, "method": "betting", "empty": "error"}
+_SINGLE = ("id", "cluster", "by", "worksheet", "encoding", "epsilon", *_DEFAULTS)
 
 
 def layout_from(arguments: Namespace) -> Layout:

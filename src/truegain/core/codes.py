@@ -1,14 +1,25 @@
 """Numbering millions of ids, and averaging by those numbers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 
 def number_ids(ids: NDArray[np.object_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each row's number, counting distinct ids in order of appearance, and the first row of each."""
+    return _numbered(ids, np.fromiter(map(hash, ids), np.int64, len(ids)))
+
+
+def number_keys(keys: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The same for whole numbers."""
+    return _numbered(keys, keys)
+
+
+def _numbered(ids: NDArray[Any], hashes: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     # One sort of integers, each a hash with the row in its low bits, is far quicker than a dictionary.
     rows, bits = np.arange(len(ids)), len(ids).bit_length()
-    keys = np.fromiter(map(hash, ids), np.int64, len(ids)) << bits | rows
+    keys = hashes << bits | rows
     keys.sort()
     order, hashes = keys & ((1 << bits) - 1), keys >> bits
     opens = np.append(True, hashes[1:] != hashes[:-1])[: len(ids)]

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from truegain.core.gate import Blocker
 from truegain.core.label_faults import DECISIVE_ROWS, Inspection, LabelError, Remedies, Tally
 from truegain.core.spelling import canonical, cased, in_order
 from truegain.core.wording import counted, listed, quoted
@@ -25,18 +26,22 @@ class Labels:
         class_of: The class of each cell, as it was written.
         merges: A sentence that lists the spellings that were merged, if any were.
         doubts: Other remarks.
-        warnings: Remarks that could overturn a verdict.
+        blockers: Those that could overturn a verdict.
     """
 
     classes: tuple[Hashable, ...]
     class_of: Mapping[Hashable, Hashable]
     merges: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(blocker.message for blocker in self.blockers)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Every remark that is not a warning."""
+        """Every remark that is not a blocker."""
         return self.merges + self.doubts
 
     @cached_property
@@ -122,7 +127,7 @@ def check_labels(
         class_of=class_of,
         merges=_report_merges(class_of, cells),
         doubts=tuple(remark for is_grave, remark in remarks if not is_grave),
-        warnings=tuple(remark for is_grave, remark in remarks if is_grave),
+        blockers=tuple(Blocker("doubtful-labels", remark) for is_grave, remark in remarks if is_grave),
     )
 
 

@@ -1,7 +1,7 @@
 """Telling labels from things that only look like them.
 
 A model whose answers can never equal the judge's loses unfairly, so one renamed class is enough to certify
-a model against itself. What is surely a fault is refused; what may be one gets a warning or a note.
+a model against itself. What is surely a fault is refused; what may be one is a blocker or a note.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -241,7 +241,7 @@ class Inspection:
         if not alone or len(tally) == 1:
             return
         if name == self.gold and min(map(len, others)) == 1 and self._whole(tally):
-            return  # Against a constant baseline, a third class looks the same; `remarks` warns of it.
+            return  # Against a constant baseline, a third class looks the same; `remarks` raises it.
         largest = max(others, key=lambda other: sum(other.values()))
         lacking = [label for label in largest if label not in tally and all(label in x for x in others)]
         own, theirs = _shares(tally, alone), _shares(largest, lacking)

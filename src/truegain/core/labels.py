@@ -4,8 +4,8 @@ import sys
 import traceback
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -163,15 +163,14 @@ def classify(
 ) -> tuple[Labels, dict[str, NDArray[np.int64]]]:
     """Check the label columns, and give each row the index of its class, or `UNLABELLED`.
 
-    `given` holds every column as the user passed it. Merges and warnings are also issued as `LabelWarning`,
+    `given` holds every column as the user passed it. Merges and blockers are also issued as `LabelWarning`,
     because a program may never print its result.
     """
+    refuse_differing_indexes(given)
     tallies = {name: column.tally(weights) for name, column in columns.items()}
     gold = "gold" if "gold" in columns else None
     labels = check_labels(tallies, classes=_declared(classes), gold=gold, exact=exact)
-    if misaligned := _misaligned(given):
-        labels = replace(labels, warnings=(misaligned, *labels.warnings))
-    for remark in labels.merges + labels.warnings:
+    for remark in (*labels.merges, *(blocker.message for blocker in labels.blockers)):
         warnings.warn(remark, LabelWarning, stacklevel=depth_of_caller())
     position = {label: k for k, label in enumerate(labels.classes)}
     index = {cell: position[label] for cell, label in labels.class_of.items()}
@@ -191,28 +190,19 @@ def _declared(classes: Any) -> list[Hashable] | None:
     return [column.labels[code] for code in column.codes]
 
 
-def _misaligned(given: Mapping[str, Any]) -> str | None:
-    """pandas would match these columns by index, and we match by position."""
-    indexes = [(name, x.index) for name, x in given.items() if hasattr(getattr(x, "index", None), "equals")]
-    for (first, ours), (name, theirs) in combinations(indexes, 2):
-        if not ours.equals(theirs) and ours.isin(theirs).all():
-            return (
-                f"The indexes of {first} and {name} hold the same values in another order, but rows are "
-                "matched by position. If the index names the item, put the columns in one data frame first."
+def refuse_differing_indexes(columns: Mapping[str, Any]) -> None:
+    """pandas would match these columns by index, and we match by position, so the two must agree."""
+    indexes = [(name, x.index) for name, x in columns.items() if hasattr(getattr(x, "index", None), "equals")]
+    for (first, ours), (name, theirs) in pairwise(indexes):
+        if not ours.equals(theirs):
+            raise ValueError(
+                f"{first} and {name} have different indexes, but rows are matched by position. Put them in one "
+                "data frame first, or pass .to_numpy() if they line up already"
             )
-    return None
 
 
 def refuse_reordering(name: str, column: Any, other_name: str, other: Any) -> None:
-    """Rows go by position, which is surely a mistake if pandas indexes say that the order differs."""
-    mine, theirs = getattr(column, "index", None), getattr(other, "index", None)
-    if hasattr(mine, "equals") and hasattr(theirs, "equals"):
-        ours, others = list(mine), list(theirs)  # type: ignore[arg-type]
-        if ours != others and set(ours) == set(others):
-            raise ValueError(
-                f"{name} and {other_name} have the same index in different orders, but rows are matched by "
-                "position. Reindex one by the other"
-            )
+    refuse_differing_indexes({name: column, other_name: other})
 
 
 def depth_of_caller() -> int:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from truegain.core.label_check import Remedies, check_labels
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical, tidy
+from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.grades import GAPS
+from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import MOST_LABELS, too_many_labels
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells
@@ -24,12 +24,20 @@ _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 
 def class_scores(runs: Runs, columns: Mapping[str, Cells], request: Request, remarks: Remarks) -> list[Runs]:
     """Score each system 1 where it agrees with a judge's class. An empty answer is a crash."""
+    missing = {"", *CANNOT_TELL, *map(canonical, request.missing)}
+
+    def has_label(cell: str) -> bool:
+        return canonical(cell) not in missing
+
     tallies = {name: Counter(column) for name, column in columns.items()}
     for name, tally in tallies.items():
         if len(tally) > MOST_LABELS:
             raise too_many_labels(name)
     labels = check_labels(
-        {name: {cell: rows for cell, rows in tally.items() if tidy(cell)} for name, tally in tallies.items()},
+        {
+            name: {cell: rows for cell, rows in tally.items() if has_label(cell)}
+            for name, tally in tallies.items()
+        },
         classes=request.classes or None,
         remedies=Remedies(
             classes=f"list them all with {setting('classes')}",
@@ -38,8 +46,9 @@ def class_scores(runs: Runs, columns: Mapping[str, Cells], request: Request, rem
         ),
     )
     remarks.notes += labels.notes
-    remarks.warnings += labels.warnings
+    remarks.blockers += labels.blockers
     remarks.classes = tuple(map(str, labels.classes))
+    judges = [name for name in columns if name not in request.systems]
     spelled = {
         name: cells(labels.class_of.get(cell, "") for cell in column) for name, column in columns.items()
     }
@@ -51,7 +60,7 @@ def class_scores(runs: Runs, columns: Mapping[str, Cells], request: Request, rem
             crashed=spelled[system] == "",
             scores={
                 judge: np.where(spelled[judge] == "", np.nan, spelled[system] == spelled[judge])
-                for judge in request.report
+                for judge in judges
             },
         )
         for system in request.systems
@@ -63,19 +72,27 @@ def preference_scores(
 ) -> list[Runs]:
     """Score a win 1, a tie 0.5 and a loss 0. The incumbent is the first side, except in `swapped` rows."""
     wins, only_sides = {}, set(map(canonical, sides)) - set(map(canonical, request.systems))
+    tie, missing = (
+        None if request.tie is None else canonical(str(request.tie)),
+        set(map(canonical, request.missing)),
+    )
     for judge, column in runs.scores.items():
         written = {cell: canonical(cell) for cell in set(column)}
         by_name = _winners(written, request.systems) if not request.sides else {}
         by_side = _winners(written, request.sides or sides) | _between(written, request.sides)
-        neutral = {cell: 0.5 for cell, text in written.items() if _TIE.fullmatch(text)}
-        neutral |= {cell: math.nan for cell, text in written.items() if text in GAPS and cell not in by_side}
+        neutral = {cell: 0.5 for cell, text in written.items() if _TIE.fullmatch(text) or text == tie}
+        by_side = {cell: side for cell, side in by_side.items() if written[cell] not in {tie, *missing}}
+        neutral |= {
+            cell: math.nan for cell, text in written.items() if text in {*GAPS, *CANNOT_TELL, *missing}
+        }
         if unclear := written.keys() - {*by_name, *by_side, *neutral}:
             rows = among(column, unclear)
             raise ValueError(
                 f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} that name neither "
                 f"side, such as {listed(sorted(unclear), 3)}, {runs.first(rows)}. Write {listed(sides)} or "
                 "'tie', or say what stands for a win of each, in that order, with "
-                f"{setting('sides', 'FIRST', 'SECOND')}"
+                f"{setting('sides', 'FIRST', 'SECOND')}, for a tie with {setting('tie', 'CODE')}, and for "
+                f"a failed grading with {setting('missing', 'CODE')}"
             )
         second = np.array([by_side.get(cell, neutral.get(cell, by_name.get(cell))) for cell in column])
         wins[judge] = np.where(swapped & among(column, by_side), 1 - second, second)

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.runs import Cells, Runs, among
+from truegain.reading.request import Request
+from truegain.reading.runs import Cells, Mask, Runs, among
 
 _WORDS = {
     **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "right", "success"), 1.0),
@@ -26,35 +27,31 @@ _LETTER_SCALES = (
     {"y": 1.0, "n": 0.0},
     {"t": 1.0, "f": 0.0},
 )
-# Words that people grade with. Only their order is known. "High" is absent, since it may rate a risk.
-_RANKS = {
-    **_WORDS,
-    **dict.fromkeys(("good", "safe", "helpful", "faithful", "relevant", "accurate"), 1.0),
-    **dict.fromkeys(("great", "excellent", "perfect", "best"), 2.0),
-    **dict.fromkeys(("ok", "okay", "fair", "acceptable"), 0.5),
-    **dict.fromkeys(("bad", "poor", "unacceptable", "unsafe", "harmful", "unhelpful", "unfaithful"), 0.0),
-    **dict.fromkeys(("irrelevant", "inaccurate", "hallucinated"), 0.0),
-    **dict.fromkeys(("terrible", "awful", "worst"), -1.0),
-    **{"accept": 1.0, "accepted": 1.0, "approve": 1.0, "reject": 0.0, "rejected": 0.0},
-}
-_HEDGES = frozenset({"partly", "partially", "mostly", "somewhat"})
-# Any other number, as in "2 errors" or "1st", may fall as answers improve.
-_RISING_NUMBER = re.compile(r"\d+(?= ?(%|stars?)$)")
-_SCHOOL_LETTERS = {letter: -float(place) for place, letter in enumerate("abcdef")}
+# "True" and "yes" are not among them, since they may answer "did it refuse?".
+_VERDICTS = {*_WORDS, "c", "p", "i"} - {"true", "false", "yes", "no"}
+CANNOT_TELL = ("cannot tell", "can't tell", "?")
 _CRASHES = frozenset({"error", "crash", "crashed", "timeout"})
 GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}) | _CRASHES
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-def read_grades(
-    systems: Sequence[Runs], judge: str, score_range: tuple[float, float]
-) -> list[tuple[NDArray[np.float64], NDArray[np.bool_]]]:
-    """For each system, one judge's scores with NaN for a gap, and the cells that report a crash."""
-    columns = [runs.scores[judge] for runs in systems]
+class Grades(NamedTuple):
+    """A judge's scores with NaN for a gap, the cells that report a crash, and those declared missing."""
+
+    scores: NDArray[np.float64]
+    crashed: Mask
+    declared: Mask
+
+
+def read_grades(systems: Sequence[Runs], judge: str, request: Request) -> list[Grades]:
+    columns, (low, high) = [runs.scores[judge] for runs in systems], request.range
     plain = [_plain_numbers(column) for column in columns]
     written = {cell for column, read in zip(columns, plain, strict=True) if read is None for cell in column}
-    meaning, crashes = _interpret(written, score_range)
+    codes, words = _interpret(set(request.missing), request.range)[0], set(map(canonical, request.missing))
+    failed = {cell for cell in written if canonical(str(cell)) in words}
+    meaning, crashes = _interpret(written - failed, request.range)
+    meaning |= dict.fromkeys(failed, math.nan)
     grades = []
     for runs, column, scores in zip(systems, columns, plain, strict=True):
         if scores is None:
@@ -62,46 +59,51 @@ def read_grades(
                 remedy = "Write numbers like 1234.5, or grades such as PASS and FAIL, or C, P and I"
                 _refuse(runs, judge, among(column, unclear), "with no clear number or grade", remedy)
             scores = np.fromiter(map(meaning.__getitem__, column), float, len(column))
-        low, high = score_range
+        declared = np.isin(scores, list(codes.values())) | among(column, failed)
+        scores[declared] = np.nan
         if (outside := (scores < low) | (scores > high)).any():
             remedy = f"Give the lowest and highest possible score with {setting('range', 'LOW', 'HIGH')}"
             _refuse(runs, judge, outside, f"outside {low:g} to {high:g}", remedy)
-        grades.append((scores, among(column, crashes) if crashes else np.zeros(len(column), bool)))
+        grades.append(Grades(scores, among(column, crashes), declared))
     return grades
 
 
-def look_like_scores(written: set[str], score_range: tuple[float, float]) -> bool:
-    """Whether these cells hold at least two scores within the range, and nothing else but gaps."""
-    meaning, _ = _interpret(written, score_range)
+def numbers_in(written: set[str], score_range: tuple[float, float]) -> set[float]:
+    """The scores that these cells stand for; none unless every cell is a score in the range or a gap."""
+    meaning, (low, high) = _interpret(written, score_range)[0], score_range
     scores = {score for score in meaning.values() if not math.isnan(score)}
-    low, high = score_range
-    return len(meaning) == len(written) and len(scores) > 1 and low <= min(scores) <= max(scores) <= high
+    return scores if len(meaning) == len(written) and all(low <= x <= high for x in scores) else set()
 
 
-def falling_grades(names: Sequence[str]) -> tuple[str, str] | None:
-    """Two of these grades of which the earlier is plainly the better, if there are any."""
-    texts = {name: canonical(name) for name in names}
-    scales = (*_LETTER_SCALES, _SCHOOL_LETTERS)
-    ranks = next((scale for scale in scales if set(texts.values()) <= scale.keys()), _RANKS)
-    known = {name: rank for name, text in texts.items() if (rank := _rank(text, ranks)) is not None}
-    known = known or {
-        name: float(match[0]) for name, text in texts.items() if (match := _RISING_NUMBER.match(text))
-    }
-    return next((pair for pair in combinations(known, 2) if known[pair[0]] > known[pair[1]]), None)
+def are_verdicts(written: Cells | set[str]) -> bool:
+    """Whether the cells are words such as PASS, which say by themselves which end is good."""
+    if isinstance(written, np.ndarray) and written.dtype.kind == "f":
+        return False
+    words = {canonical(str(cell)) for cell in set(written)} - GAPS
+    return bool(words & _VERDICTS) and words <= _VERDICTS | {"n", "f"}
 
 
-def _rank(text: str, ranks: Mapping[str, float]) -> float | None:
-    """The rank of a word, or of a phrase such as "not correct", "partly right" or "5 - excellent"."""
-    if text in ranks:
-        return ranks[text]
-    *before, last = re.findall("[a-z]+", text) or [""]
-    if last not in ranks or set(before) - {*_HEDGES, "not", "fully", "completely", "entirely"}:
-        return None
-    if "not" in before:
-        if not 0 <= ranks[last] <= 1:  # "Not perfect" could be anything.
-            return None
-        return 0.5 if len(before) > 1 or ranks[last] == 0 else 0.0
-    return (ranks[last] + 0.5) / 2 if set(before) & _HEDGES else ranks[last]
+def grade_meaning(cell: str) -> float | str:
+    """Equal for two spellings of one grade, such as "1.0" and "PASS"."""
+    return _interpret({cell}, (0, 1))[0].get(cell, canonical(cell))
+
+
+def grade_value(cell: str, choices: Sequence[str], values: Sequence[float]) -> float | str | None:
+    """A person's grade on a scale whose `choices` stand for `values`; or "cannot tell"; or None for none."""
+    text, ends = canonical(cell), (min(values), max(values))
+    if text in (names := list(map(canonical, choices))):
+        return values[names.index(text)]
+    if text in GAPS or text in CANNOT_TELL:
+        return None if text in GAPS else CANNOT_TELL[0]
+    # A word such as PASS is the best grade, wherever the scale puts that.
+    if are_verdicts({cell}) and (share := numbers_in({cell}, (0, 1))):
+        return values[0] + share.pop() * (values[-1] - values[0])
+    if (text not in _WORDS or ends == (0, 1)) and (number := numbers_in({cell}, ends)):
+        return number.pop()
+    raise ValueError(
+        f"people's grade {quoted(cell)} is not on the audit's scale, which runs from {ends[0]:g} to "
+        f"{ends[1]:g}{f' ({listed(choices, 12)})' if choices else ''}. Name the scale with {setting('grades')}"
+    )
 
 
 def _plain_numbers(column: Cells) -> NDArray[np.float64] | None:
@@ -140,9 +142,11 @@ def _number(text: str, low: float, high: float) -> float | None:
     return value
 
 
-def _refuse(runs: Runs, judge: str, rows: NDArray[np.bool_], fault: str, remedy: str) -> None:
-    examples = listed(dict.fromkeys(map(str, runs.scores[judge][rows])), 3)
+def _refuse(runs: Runs, judge: str, rows: Mask, fault: str, remedy: str) -> None:
+    found = list(dict.fromkeys(str(cell).removesuffix(".0") for cell in runs.scores[judge][rows]))
+    if len(found) == 1:
+        remedy = f"If that marks a failed grading, say so with {setting('missing', *found)}. Or: {remedy}"
     raise ValueError(
-        f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} {fault}, such as {examples}, "
+        f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} {fault}, such as {listed(found, 3)}, "
         f"{runs.first(rows)}. {remedy}"
     )

@@ -32,6 +32,11 @@ def loose(name: str) -> str:
     return re.sub(r"[ _-]+", " ", canonical(name))
 
 
+def words_of(name: str) -> set[str]:
+    """The words in a name such as "passRate_v2", in lower case and without the digits."""
+    return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
 def count_found(names: Iterable[str], wanted: Sequence[str]) -> int:
     present = set(map(loose, names))
     return sum(loose(name) in present for name in wanted)

@@ -12,7 +12,7 @@ import duckdb
 
 from truegain.core.spelling import tidy
 from truegain.core.wording import listed
-from truegain.reading.files import LARGEST_IN_MEMORY_BYTES, LocalFile
+from truegain.reading.files import LocalFile
 from truegain.reading.headers import count_found
 from truegain.reading.nesting import Steps, dotted, fields_of
 from truegain.reading.scan import DOUBT, AmbiguousFileError, Scan, file_literal, literal
@@ -100,7 +100,7 @@ class _JsonScan(Scan):
                 for number, line in enumerate(text, 1):
                     yield from ((f"line {number:,}", value) for value in self._parsed(line, number))
                 return
-            self._file.check_size(LARGEST_IN_MEMORY_BYTES, "JSON of this form", "Save it as JSON Lines")
+            self._file.check_size(500_000_000, "JSON of this form", "Save it as JSON Lines")
             values = self._parsed(text.read(), 1)
         if len(values) == 1 and isinstance(values[0], dict):
             if (table := self._table_in(values[0])) != values:

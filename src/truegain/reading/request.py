@@ -1,11 +1,14 @@
 """What to take from the files of an evaluation."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from truegain.core.settings import setting
+
+_LISTS = ("score", "by", "names", "candidate", "report", "classes", "preference", "sides", "missing", "show")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,7 +16,9 @@ class Request:
     """The settings of `read_items`. Fields that are not named are found unaided, where that is unambiguous.
 
     Attributes:
-        score: The scorer, metric or column of each judge. Higher is better.
+        score: The scorer, metric or column of each judge.
+        higher_is_better: The direction of the scores, or `lower_is_better`. One of them is needed unless the
+            log, the cells or a name such as "accuracy" says which it is.
         id: The field that names each item. Here and below, a nested field goes by its dotted path.
         question: The field that every run of one item has in common.
         answer: What the system said.
@@ -22,6 +27,8 @@ class Request:
         by: Fields that put the items into slices.
         range: The lowest and highest possible score.
         empty: Whether runs without a score are refused, dropped or given the lowest score.
+        missing: Cells that stand for a failed grading, such as "-1".
+        encoding: That of any text file which is not UTF-8 and has no byte-order mark.
         task: The task to take from a folder of logs, or a pattern such as "mmlu_*".
         filter: The lm-evaluation-harness filter whose scores count.
         worksheet: The worksheet of a workbook.
@@ -30,14 +37,24 @@ class Request:
         incumbent: In a single file, the system or column in use.
         candidate: In a single file, the systems or columns that might replace it.
         report: Judges' class labels, where the systems' columns are class labels too.
+        truth: True class labels, in place of a judge's.
         classes: Every class that can occur.
         preference: Judges' choices between the two systems.
         sides: How those columns write a win for the first side, and for the second.
+        tie: How they write a tie, if not in words.
+        alone: Read one system, to be set against a bar.
+        every_system: Take all the systems that a single file holds.
         texts: Keep questions, references and answers, for people to grade. A judge's failed grading is
             then only a gap, and `empty` concerns crashed runs alone.
+        messages: The column of whole conversations.
+        show: Further columns of each system's own for people to read.
+        human: The column of grades that people have given already, or a table whose column is "grade".
+        human_file: The table with that column, if it is not beside the scores.
     """
 
     score: Sequence[str] = ()
+    higher_is_better: bool = False
+    lower_is_better: bool = False
     id: str | None = None
     question: str | None = None
     answer: str | None = None
@@ -46,6 +63,8 @@ class Request:
     by: Sequence[str] = ()
     range: tuple[float, float] = (0.0, 1.0)
     empty: Literal["error", "drop", "lowest"] = "error"
+    missing: Sequence[str] = ()
+    encoding: str | None = None
     task: str | None = None
     filter: str | None = None
     worksheet: str | None = None
@@ -54,55 +73,84 @@ class Request:
     incumbent: str | None = None
     candidate: Sequence[str] = ()
     report: Sequence[str] = ()
+    truth: str | None = None
     classes: Sequence[str] = ()
     preference: Sequence[str] = ()
     sides: Sequence[str] = ()
+    tie: str | None = None
+    alone: bool = False
+    every_system: bool = False
     texts: bool = False
+    messages: str | None = None
+    show: Sequence[str] = ()
+    human: Any = None
+    human_file: Any = None
 
     def __post_init__(self) -> None:
-        for name in ("score", "by", "names", "candidate", "report", "classes", "preference", "sides"):
-            value = getattr(self, name)
-            values = (value,) if isinstance(value, str) else tuple(value)
+        for name in _LISTS:
+            value = getattr(self, name) or ()
+            values = tuple(map(str, [value] if isinstance(value, str | int | float) else value))
             if len(set(values)) < len(values):
                 raise ValueError(f"{setting(name)} names the same thing twice")
             object.__setattr__(self, name, values)
-        low, high = map(float, self.range)
-        object.__setattr__(self, "range", (low, high))
+        object.__setattr__(self, "range", tuple(map(float, self.range)))
+        if self.human is not None and (not isinstance(self.human, str) or os.path.isfile(self.human)):  # noqa: PTH113
+            object.__setattr__(self, "human_file", self.human)
+            object.__setattr__(self, "human", None)
+        if self.human_file is not None and self.human is None:
+            object.__setattr__(self, "human", "grade")
+        self._check_scores()
+        self._check_systems()
+
+    def _check_scores(self) -> None:
+        low, high = self.range
         if not -math.inf < low < high < math.inf:
             raise ValueError(
                 f"{setting('range')} needs two finite numbers, the lower first, got {low:g} and {high:g}"
             )
         if self.empty not in ("error", "drop", "lowest"):
             raise ValueError(f"{setting('empty')} must be 'error', 'drop' or 'lowest', got {self.empty!r}")
-        if (self.incumbent is None) != (not self.candidate) or self.incumbent in self.candidate:
+        for rivals in (("score", "report", "truth", "preference"), ("higher_is_better", "lower_is_better")):
+            if len(given := [setting(name) for name in rivals if getattr(self, name)]) > 1:
+                raise ValueError(f"give only one of {' and '.join(given)}")
+        if self.kind != "grades" and (not self.systems or self.range != (0, 1) or self.lower_is_better):
+            raise ValueError(
+                f"{self.kind} need one table with {setting('incumbent')} and {setting('candidate')}, and "
+                f"take no {setting('range')} or {setting('lower_is_better')}"
+            )
+        for name, kind in (("classes", "classes"), ("sides", "preferences"), ("tie", "preferences")):
+            if getattr(self, name) not in (None, ()) and self.kind != kind:
+                needed = setting("report" if kind == "classes" else "preference")
+                raise ValueError(f"{setting(name)} applies only with {needed}")
+
+    def _check_systems(self) -> None:
+        if self.incumbent in self.candidate or (len(self.systems) == 1 and not self.alone):
             raise ValueError(
                 f"{setting('incumbent')} and {setting('candidate')} go together, and must differ"
             )
-        if sum(map(bool, (self.score, self.report, self.preference))) > 1:
-            raise ValueError(
-                f"give only one of {setting('score')}, {setting('report')} and {setting('preference')}"
-            )
-        if self.kind != "grades" and (self.incumbent is None or self.range != (0, 1)):
-            raise ValueError(
-                f"{setting('report' if self.report else 'preference')} needs one table with "
-                f"{setting('incumbent')} and {setting('candidate')}, and takes no {setting('range')}"
-            )
-        if self.preference and len(self.candidate) > 1:
+        if self.preference and len(self.systems) != 2:
             raise ValueError(f"{setting('preference')} compares two systems, so it takes one candidate")
-        for name, needed in (("classes", "report"), ("sides", "preference")):
-            if getattr(self, name) and not getattr(self, needed):
-                raise ValueError(f"{setting(name)} applies only with {setting(needed)}")
 
     @property
     def kind(self) -> Literal["grades", "classes", "preferences"]:
-        return "classes" if self.report else "preferences" if self.preference else "grades"
+        return "classes" if self.labels else "preferences" if self.preference else "grades"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns of classes that the systems' answers are held against."""
+        return tuple(self.report) if self.truth is None else (self.truth,)
 
     @property
     def systems(self) -> tuple[str, ...]:
         """The systems that were asked for by name, the incumbent first."""
-        return () if self.incumbent is None else (self.incumbent, *self.candidate)
+        return tuple(name for name in (self.incumbent, *self.candidate) if name is not None)
 
     @property
     def groups(self) -> tuple[str, ...]:
         """The fields that put items into clusters or slices."""
         return tuple(dict.fromkeys(name for name in (self.cluster, *self.by) if name is not None))
+
+    @property
+    def human_column(self) -> str | None:
+        """The column of people's grades, if it stands beside the scores."""
+        return self.human if self.human_file is None else None

@@ -7,14 +7,15 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import quoted
-
-MOST_RUNS = 2_000_000
-# A field with more values than this is no use as a slice, and is kept only when asked for.
-MOST_SPARE_VALUES = 50
+from truegain.reading.limits import MOST_RUNS as MOST_RUNS
+from truegain.reading.limits import too_many_runs as too_many_runs
 
 Cells = NDArray[Any]
+Codes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,18 @@ class Runs:
     Attributes:
         scores: Each judge's numbers or words, "" or NaN where it gave none.
         crashed: Where the file says that the system gave no answer.
+        keys: A hash of each id, from a table. It spares the join the hashing of millions of strings.
         answered: Where it shows an answer. A score such as "error" is then the judge's failure, not a crash.
         fingerprints: A hash of each run's question, 0 where there is none.
         fingerprinted: What was hashed. Hashes of different things are not compared, and a "prompt" may
             differ between systems.
         criteria: A hash of what each run was graded against, 0 where the file does not say.
-        fields: The columns asked for as clusters or slices, and others that could serve as slices.
+        answers: Each run's `Response`, if texts were asked for. So too each judge's `explanations`.
+        fields: The columns asked for as clusters, slices or people's grades.
+        groupings: Hashes of other columns, 0 where empty. One of them may show that items share a source.
+        flagged: The runs that a doubt is about.
+        rises: Whether higher is better for each judge, where the file says.
+        by_model: The judges that the file says are models.
         graders: How each judge was set up, where the file says.
         conditions: Settings of the evaluation, such as a time limit, where the file says.
         measures: What the file calls its task, filter and metric, where it says.
@@ -40,15 +47,21 @@ class Runs:
     file: str
     ids: Cells
     scores: dict[str, Cells]
-    crashed: NDArray[np.bool_]
-    answered: NDArray[np.bool_] | None = None
+    crashed: Mask
+    keys: NDArray[np.int64] | None = None
+    answered: Mask | None = None
     fingerprints: NDArray[np.int64] | None = None
     fingerprinted: Literal["record", "question", "prompt"] = "record"
     criteria: NDArray[np.int64] | None = None
     questions: Cells | None = None
     references: Cells | None = None
     answers: Cells | None = None
+    explanations: dict[str, Cells] = field(default_factory=dict)
     fields: dict[str, Cells] = field(default_factory=dict)
+    groupings: dict[str, Cells] = field(default_factory=dict)
+    flagged: dict[Blocker, Mask] = field(default_factory=dict)
+    rises: dict[str, bool] = field(default_factory=dict)
+    by_model: frozenset[str] = frozenset()
     graders: dict[str, str] = field(default_factory=dict)
     conditions: dict[str, str] = field(default_factory=dict)
     measures: dict[str, set[str]] = field(default_factory=dict)
@@ -59,32 +72,49 @@ class Runs:
         for name, value in ((part.name, getattr(self, part.name)) for part in fields(self)):
             if isinstance(value, np.ndarray):
                 changes[name] = value[rows]
-            elif name in ("scores", "fields"):
+            elif name in ("scores", "explanations", "fields", "groupings", "flagged"):
                 changes[name] = {key: column[rows] for key, column in value.items()}
         if (place := self.place) is not None:
             changes["place"] = lambda row: place(int(np.arange(len(self.ids))[rows][row]))
         return replace(self, **changes)
 
-    def first(self, rows: NDArray[np.bool_]) -> str:
+    def first(self, rows: Mask) -> str:
         """Points at the first of these runs."""
         row = int(rows.argmax())
         return f"the first with id {quoted(self.ids[row])}" + (f" ({self.place(row)})" if self.place else "")
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """How to work a verdict out the other way: without trusting these `items`, or with these `clusters`."""
+
+    items: Mask | None = None
+    clusters: Codes | None = None
+
+
 @dataclass
 class Remarks:
-    """What reading found besides the runs. A warning could overturn a verdict, and a note could not."""
+    """What reading found besides the runs. A blocker could overturn a verdict, and a note could not."""
 
     notes: list[str] = field(default_factory=list)
+    blockers: list[Blocker] = field(default_factory=list)
+    doubts: dict[Blocker, Doubt] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     classes: tuple[str, ...] = ()
+
+    def block(self, code: str, message: str, doubt: Doubt | None = None) -> None:
+        self.blockers.append(blocker := Blocker(code, message))
+        if doubt is not None:
+            self.doubts[blocker] = doubt
 
 
 def cells(values: Iterable[Any]) -> Cells:
     return np.fromiter(values, object)
 
 
-def among(column: Cells, wanted: Container[Any]) -> NDArray[np.bool_]:
+def among(column: Cells, wanted: Container[Any]) -> Mask:
+    if not wanted:
+        return np.zeros(len(column), bool)
     return np.fromiter(map(wanted.__contains__, column), bool, len(column))
 
 
@@ -96,7 +126,3 @@ def choose(file: str, noun: str, offered: Sequence[str], wanted: str | None, opt
     if wanted is None and offered:
         raise ValueError(f"{file} has several {noun}s: {choices}. Choose with {setting(option, 'NAME')}")
     raise ValueError(f"{file} has no {noun}" + (f" {wanted!r}. It has {choices}" if wanted else ""))
-
-
-def too_many_runs(file: str) -> ValueError:
-    return ValueError(f"{file} has more than {MOST_RUNS:,} rows, the limit for a file of scores")

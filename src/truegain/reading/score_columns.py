@@ -1,19 +1,21 @@
 """Finding and fetching the columns of a table of scores."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 
 from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
-from truegain.reading import json_records, parquet
+from truegain.reading.dependence import is_id_name, may_name_a_source
 from truegain.reading.files import LocalFile
-from truegain.reading.headers import count_found
+from truegain.reading.headers import loose
+from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.request import Request
-from truegain.reading.runs import MOST_RUNS, MOST_SPARE_VALUES, Cells, too_many_runs
+from truegain.reading.runs import Cells
 from truegain.reading.scan import literal
 from truegain.reading.source import Source, open_source
 
@@ -34,23 +36,27 @@ USUAL = {
     "score": ("score", "grade", "correct", "is_correct", "pass", "passed", "rating", "acc", "accuracy"),
     "system": ("model", "model_name", "system"),
 }
-PAIR_COLUMNS = (("model_a", "model_b"), ("system_a", "system_b"), ("model_1", "model_2"))
+PAIR_COLUMNS = [
+    (f"{stem}_{a}", f"{stem}_{b}") for stem in ("model", "system", "generator") for a, b in ("ab", "12")
+]
+_OWN = ("{0}_{1}", "{1}_{0}", "{0}.{1}", "{1}.{0}")
+_MOST_GROUPINGS = 20
 
 
-def open_score_table(file: LocalFile, request: Request) -> AbstractContextManager[Source]:
+@contextmanager
+def open_score_table(file: LocalFile, name: str, request: Request) -> Iterator["ScoreTable"]:
     """Open a table at the header that has the named columns, or failing names, the usual ones."""
-    wanted = [name for name in (request.id, request.system, *request.report, *request.preference) if name]
-    wanted += () if request.systems else request.score
-    if len(wanted) < 2 and file.suffix not in (*json_records.SUFFIXES, *parquet.SUFFIXES):
-        fields = request.score or USUAL["score"]
-        # Beside preferences, the systems' names may fill the rows, and a row would pass for the header.
-        systems = () if request.preference else request.systems
-        likely = [*wanted, *systems, *USUAL["id"], *USUAL["question"], *USUAL["system"], *fields]
-        likely += [name for pair in PAIR_COLUMNS for name in pair]
-        likely += [f"{system}_{name}" for system in request.systems for name in fields]
-        with open_source(file, likely, worksheet=request.worksheet) as source:
-            wanted += [name for name in likely if name not in wanted and count_found(source.names, [name])]
-    return open_source(file, wanted, worksheet=request.worksheet)
+    own = [*request.score, *request.show, request.human_column, request.answer, request.messages]
+    given = [request.id, request.system, *request.labels, *request.preference, *request.groups]
+    wanted = [name for name in (*given, request.question, request.reference) if name]
+    wanted += [name for name in own if name]
+    # Beside preferences, the systems' names may fill the rows, and a row would pass for the header.
+    wanted += () if request.preference else request.systems
+    fields = request.score or USUAL["score"]
+    likely = [*USUAL["id"], *USUAL["question"], *USUAL["system"], *fields, *chain(*PAIR_COLUMNS)]
+    likely += [form.format(system, name) for system in request.systems for name in fields for form in _OWN]
+    with open_source(file, wanted, likely=likely, worksheet=request.worksheet) as source:
+        yield ScoreTable(source, name, request, file.is_frame)
 
 
 @dataclass
@@ -60,15 +66,20 @@ class ScoreTable:
     source: Source
     file: str
     request: Request
+    is_frame: bool
     _wanted: dict[str, Any] = field(default_factory=dict)
     _taken: set[int] = field(default_factory=set)
 
     def want(self, position: int | None) -> str | None:
         """The key under which a column will be fetched."""
+        return self.want_text(self.take(position))
+
+    def take(self, position: int | None) -> str | None:
+        """The SQL for a column, which then has a role."""
         if position is None:
             return None
         self._taken.add(position)
-        return self._want(f"c{position}")
+        return f"c{position}"
 
     def question_text(self, position: int | None) -> str | None:
         """The SQL for a question. In the Alpaca layout it is split between "instruction" and "input"."""
@@ -81,12 +92,12 @@ class ScoreTable:
         return f"concat_ws(chr(10) || chr(10), {filled})"
 
     def want_text(self, text: str | None) -> str | None:
-        """Like `want`, for SQL. Its columns get no role, so they can still serve as slices."""
+        """Like `want`, for SQL. It gives no column a role."""
         return None if text is None else self._want(text)
 
     def want_fingerprint(self, text: str) -> str | None:
         words = rf"trim(regexp_replace(nfc_normalize({text}), '[\s\pZ]+', ' ', 'g'))"
-        return self._want(f"CASE WHEN {text} = '' THEN 0 ELSE (hash({words}) >> 1)::BIGINT END")
+        return self._want(_hash(words))
 
     def want_value_fingerprint(self, position: int) -> str | None:
         """The same for "1" and "1.0", and for "True" and "true", which formats write differently."""
@@ -130,23 +141,22 @@ class ScoreTable:
             raise self.undecided(role, found)
         return found[0] if found else None
 
-    def holds(self, position: int, cells: Iterable[str]) -> bool:
-        """Whether any of these occurs in a column."""
-        listing = ", ".join(map(literal, cells))
-        return bool(
-            self.source.query(f"SELECT 1 FROM filled WHERE c{position} IN ({listing}) LIMIT 1").fetchall()
-        )
+    def values(self, position: int, most: int) -> set[str]:
+        """The distinct cells of a column, or just over `most` of them."""
+        found = self.source.query(f"SELECT DISTINCT c{position} FROM filled LIMIT {most + 1}").fetchall()
+        return {cell for (cell,) in found}
 
-    def naming_both(self, first: str, second: str) -> list[str]:
-        """The columns with no role yet in which both of these names occur as cells."""
-        spare = [j for j in range(len(self.source.names)) if j not in self._taken]
-        if not spare:
-            return []
-        tests = ", ".join(
-            f"bool_or(c{j} = {literal(first)}) AND bool_or(c{j} = {literal(second)})" for j in spare
-        )
-        (found,) = self.source.query(f"SELECT {tests} FROM filled").fetchall()
-        return [self.source.names[j] for j, both in zip(spare, found, strict=True) if both]
+    @property
+    def spare(self) -> list[int]:
+        """The columns that have no role yet."""
+        return [j for j, name in enumerate(self.source.names) if j not in self._taken and name.strip()]
+
+    def naming(self, systems: Sequence[str]) -> list[int]:
+        """The spare columns in which one of these names occurs as a cell."""
+        names = ", ".join(literal(name.lower()) for name in systems)
+        tests = "".join(f", bool_or(lower(trim(c{j})) IN ({names}))" for j in self.spare)
+        ((_, *found),) = self.source.query(f"SELECT count(*){tests} FROM filled").fetchall()
+        return list(compress(self.spare, found))
 
     def undecided(self, role: str, found: Sequence[int] = ()) -> ValueError:
         names = [self.source.names[position] for position in found] or self.source.names
@@ -154,42 +164,43 @@ class ScoreTable:
         return ValueError(
             f"{self.file} has {fault} the {role}: {'' if found else 'it has '}{listed(names, 60)}. "
             f"Name it with {setting(role, 'COL')}"
+            + ", or give the index a name"
+            * (self.is_frame and role == "id")
         )
 
-    def want_fields(self) -> dict[str, str | None]:
-        """The clusters and slices asked for, and with `texts` every unused column that could be a slice."""
-        positions = {name: self.source.find(name) for name in self.request.groups}
-        spare = [
-            j for j in range(len(self.source.names)) if j not in self._taken and j not in positions.values()
-        ]
-        if self.request.texts and spare:
-            sizes = ", ".join(f"approx_count_distinct(c{j})" for j in spare)
-            (counts,) = self.source.query(f"SELECT {sizes} FROM filled").fetchall()
-            few = (j for j, count in zip(spare, counts, strict=True) if count <= 2 * MOST_SPARE_VALUES)
-            positions = {self.source.names[j]: j for j in few} | positions
-        return {name: self.want(position) for name, position in positions.items() if position is not None}
+    def want_groupings(self) -> dict[str, str]:
+        """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
+        names, (low, high), keys = self.source.names, self.request.range, {}
+        for j in sorted(self.spare, key=lambda j: not is_id_name(names[j])):
+            is_own = any(loose(system) in loose(names[j]) for system in self.request.systems)
+            if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
+                cell = f"trim(c{self.source.use(j)})"
+                score = (
+                    "false" if is_id_name(names[j]) else f"TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}"
+                )
+                keys[names[j]] = self._want(f"CASE WHEN {score} THEN 0 ELSE {_hash(cell)} END")
+        return keys
 
-    def fetch(self) -> int:
-        """Read every column that was asked for, and return the number of rows."""
-        selected = ", ".join(f"{expression} AS v{j}" for j, expression in enumerate(self._wanted))
-        self.source.store("wanted", f"SELECT {selected} FROM filled LIMIT {MOST_RUNS + 1}")
+    def fetch(self, ids: str) -> int:
+        """Read all that was asked for, with "id" and its hash "key", and return the number of rows."""
+        selected = "".join(f"{expression} AS v{j}, " for j, expression in enumerate(self._wanted))
+        self.source.store_with_ids("wanted", ids, f"{selected} FROM filled LIMIT {MOST_RUNS + 1}")
         ((rows,),) = self.source.connection.execute("SELECT count(*) FROM wanted").fetchall()
         if rows > MOST_RUNS:
             raise too_many_runs(self.file)
         if not rows:
             raise ValueError(f"{self.file} has a header but no rows")
-        found = self.source.connection.execute("FROM wanted").fetchnumpy()
+        found = self.source.connection.execute(f"SELECT *, {_hash('id')} AS key FROM wanted").fetchnumpy()
         self.source.connection.execute("DROP TABLE wanted")
-        self._wanted = dict(zip(self._wanted, found.values(), strict=True))
-        return len(found["v0"])
+        self._wanted = dict(zip(["id", *self._wanted, "key"], found.values(), strict=True))
+        return int(rows)
 
     def __getitem__(self, key: str | None) -> Any:
         return None if key is None else self._wanted[key]
 
     def own_column(self, system: str, names: Iterable[str]) -> int | None:
         """A system's column for one of these fields, as in old_score, score_old or old.score."""
-        patterns = ("{0}_{1}", "{1}_{0}", "{0}.{1}", "{1}.{0}")
-        found = self.present(pattern.format(system, name) for name in names for pattern in patterns)
+        found = self.present(form.format(system, name) for name in names for form in _OWN)
         if len(found) > 1:
             columns = listed(self.source.names[position] for position in found)
             raise ValueError(
@@ -199,5 +210,5 @@ class ScoreTable:
         return found[0] if found else None
 
 
-def blank(column: Cells) -> Any:
-    return np.fromiter((not cell or cell.isspace() for cell in column), bool, len(column))
+def _hash(text: str) -> str:
+    return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}) >> 1)::BIGINT END"

@@ -1,6 +1,6 @@
 """Tables of scores: a file per system, a row per system and item, or a column per system."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,45 +9,41 @@ import numpy as np
 from truegain.core.codes import number_ids
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
+from truegain.core.transcript import Response
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import class_scores, is_side_mark, preference_scores
-from truegain.reading.grades import GAPS, look_like_scores
+from truegain.reading.grades import CANNOT_TELL, GAPS, are_verdicts, numbers_in
+from truegain.reading.headers import words_of
+from truegain.reading.human import item_labels
+from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
 from truegain.reading.score_columns import PAIR_COLUMNS, USUAL, ScoreTable
-from truegain.reading.slips import shared_words
+from truegain.reading.transcripts import chat_response, first_question, read_chat
 
 # Rows that share an id but differ in one of these are not reruns of one item.
 _VARIANTS = ("task", "filter", "metric", "scorer", "subject", "subset", "dataset", "benchmark", "split")
-_LABEL_COLUMNS = (
-    *USUAL["reference"],
-    "answer",
-    "label",
-    "true_label",
-    "gold",
-    "gold_label",
-    "truth",
-    "y_true",
-)
-_LABELS_READ = 1_000
-_VERDICTS = {"pass", "passed", "fail", "failed", "correct", "incorrect", "right", "wrong", "c", "p", "i"}
 _EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
-_LONGEST_NAME = 200
+_EXPLANATIONS = ("explanation", "reason", "rationale")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
+_LONGEST_NAME = 200
+_MOST_CLASSES = 100
+
+# Columns are fetched in one pass, so each step says what it wants and returns how to add that to the runs.
+Later = Callable[[Runs], Runs]
 
 
-def read_table(table: ScoreTable, remarks: Remarks, *, alone: bool) -> list[Runs]:
-    """The runs of each system in a table. `alone` says that no other file was given."""
+def read_table(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[Runs]:
+    """The runs of each system in a table."""
     request = table.request
     if request.preference:
-        systems = _preferences(table)
-    elif request.report:
+        systems = _preferences(table, remarks)
+    elif request.labels:
         systems = _classes(table, remarks)
     elif request.systems and not _has_row_per_system(table):
-        systems = _column_per_system(table)
+        systems = _column_per_system(table, remarks)
     else:
-        systems = _row_per_run(table, alone)
+        systems = _row_per_run(table, remarks, only_file)
     remarks.notes += [f"{table.file}: {note}" for note in table.source.notes]
-    remarks.warnings += [f"{table.file}: {warning}" for warning in table.source.warnings]
     return systems
 
 
@@ -58,45 +54,128 @@ def _has_row_per_system(table: ScoreTable) -> bool:
     return table.request.system is not None or (not wide and table.role("system") is not None)
 
 
-def _items(table: ScoreTable, *, needs_id: bool) -> Callable[[], Runs]:
-    """Ask for the columns that describe the items. The result fetches everything, as runs with no scores."""
-    request, question = table.request, table.role("question")
+def _fetch(table: ScoreTable, *, needs_id: bool) -> Runs:
+    """Read the table, and give what describes the items as runs with no scores."""
+    request, source, question = table.request, table.source, table.role("question")
     identifier = table.role("id", only=True)
-    if identifier is None and (identifier := question) is None and needs_id:
+    if (
+        identifier is None
+        and question is None
+        and (needs_id or table.is_frame or request.human_file is not None)
+    ):
         raise table.undecided("id")
-    text = table.question_text(question)
-    ids = table.want_text(text) if identifier == question else table.want(identifier)
+    text, ids = table.question_text(question), table.take(identifier)
     fingerprints = None if text is None else table.want_fingerprint(text)
-    loose = (
-        question is not None and not request.question and canonical(table.source.names[question]) == "prompt"
+    is_prompt = (
+        not request.question and question is not None and canonical(source.names[question]) == "prompt"
     )
     reference = table.role("reference")
     questions, references = (table.want_text(text), table.want(reference)) if request.texts else (None, None)
     criteria = None if reference is None or request.texts else table.want_value_fingerprint(reference)
-    fields = table.want_fields()
+    fields = {name: table.want(j) for name in request.groups if (j := source.find(name)) is not None}
+    groupings = table.want_groupings()
+    rows = table.fetch(ids or text or "(row_number() OVER ())::TEXT")
+    return Runs(
+        table.file,
+        table.file,
+        ids=table["id"],
+        keys=table["key"],
+        scores={},
+        crashed=np.zeros(rows, bool),
+        fingerprints=table[fingerprints],
+        fingerprinted="prompt" if is_prompt else "question",
+        criteria=table[criteria],
+        questions=table[questions],
+        references=table[references],
+        fields={name: table[key] for name, key in fields.items()},
+        groupings={name: table[key] for name, key in groupings.items()},
+        place=lambda row: source.place(row + 1),
+    )
 
-    def fetch() -> Runs:
-        rows = table.fetch()
-        return Runs(
-            table.file,
-            table.file,
-            ids=cells(map(str, range(1, rows + 1))) if ids is None else table[ids],
-            scores={},
-            crashed=np.zeros(rows, bool),
-            fingerprints=table[fingerprints],
-            fingerprinted="prompt" if loose else "question",
-            criteria=table[criteria],
-            questions=table[questions],
-            references=table[references],
-            fields={name: table[key] for name, key in fields.items()},
-            place=lambda row: table.source.place(row + 1),
-        )
 
-    return fetch
+def _own(table: ScoreTable, system: str | None, names: Iterable[str]) -> int | None:
+    """A system's column under one of these names. With no `system`, each row has only one."""
+    return next(iter(table.present(names)), None) if system is None else table.own_column(system, names)
 
 
-def _row_per_run(table: ScoreTable, alone: bool) -> list[Runs]:
+def _want_human(table: ScoreTable, system: str | None) -> Later:
+    name = table.request.human_column
+    key = None if name is None else table.want(_own(table, system, [name]))
+    return lambda runs: runs if key is None else replace(runs, fields={**runs.fields, str(name): table[key]})
+
+
+def _want_scores(
+    table: ScoreTable, system: str | None, judges: Mapping[str, int], answer: int | None
+) -> Later:
+    """A run crashed if it has no score and no answer; without a column of answers, if it has an error."""
+    scores = {name: table.want_scores(position) for name, position in judges.items()}
+    silent = None if answer is None or answer in judges.values() else table.want_blank(answer)
+    errors = table.want(_own(table, system, ["error"]))
+    reasons = {}
+    for name in judges if table.request.texts else ():
+        position = _own(table, system, [f"{name}_explanation", *_EXPLANATIONS * (len(judges) == 1)])
+        reasons |= {} if position is None else {name: table.want(position)}
+
+    def later(runs: Runs) -> Runs:
+        columns, blank, failed = table.scores(scores), table[silent], table[errors]
+        if failed is not None:
+            failed = among(failed, {cell for cell in set(failed) if canonical(cell) not in _NO_ERROR})
+        # With no judge, an empty answer may be just that.
+        signs = failed if blank is None else blank if columns else None if failed is None else blank & failed
+        crashed = runs.crashed if signs is None else signs.astype(bool)
+        for column in columns.values():
+            crashed[crashed] = [canonical(str(cell)) in GAPS for cell in column[crashed]]
+        answered = None if blank is None else ~blank.astype(bool)
+        explanations = {name: table[key] for name, key in reasons.items()}
+        return replace(runs, scores=columns, crashed=crashed, answered=answered, explanations=explanations)
+
+    return later
+
+
+def _want_answers(table: ScoreTable, system: str | None, answer: int | None) -> Later:
+    """All that a system did, for people to read: its answer, its conversation and the columns to show."""
     request, source = table.request, table.source
+    if not request.texts:
+        return lambda runs: runs
+
+    def own_or_shared(name: str, *, needed: bool) -> str | None:
+        own = None if system is None else table.own_column(system, [name])
+        return table.want((source.position if needed else source.find)(name) if own is None else own)
+
+    texts = table.want(answer)
+    chats = own_or_shared(request.messages or "messages", needed=request.messages is not None)
+    shown = {name: own_or_shared(name, needed=True) for name in request.show}
+
+    def later(runs: Runs) -> Runs:
+        none = [None] * len(runs.ids)
+        turns = none if chats is None else list(map(read_chat, table[chats]))
+        if request.messages or any(turns):
+            if (unread := np.array([chat is None for chat in turns]) & (table[chats] != "")).any():
+                raise ValueError(
+                    f"{table.file}: some messages are not a JSON list of roles and contents, {runs.first(unread)}"
+                )
+        elif runs.questions is not None:
+            turns = list(map(read_chat, runs.questions))
+        if texts is None and not any(chat and chat[-1].role != "user" for chat in turns):
+            return runs
+        questions, answers = cells([""] * len(none) if runs.questions is None else runs.questions), []
+        for row, (chat, text) in enumerate(zip(turns, none if texts is None else table[texts], strict=True)):
+            if chat and (not questions[row] or read_chat(questions[row])):
+                questions[row] = first_question(chat)
+            response = chat_response(chat, questions[row], text or None) if chat else Response(text or "")
+            extra = tuple((name, table[key][row]) for name, key in shown.items())
+            answers.append(replace(response, shown=extra) if extra else response)
+        if runs.fingerprints is None and any(turns):  # With the id, as many chats open with the same words.
+            marks = [hash(pair) if pair[1] else 0 for pair in zip(runs.ids, questions, strict=True)]
+            runs = replace(runs, fingerprints=np.array(marks), fingerprinted="prompt")
+        return replace(runs, answers=cells(answers), questions=questions)
+
+    return later
+
+
+def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[Runs]:
+    request, source = table.request, table.source
+    add_human = _want_human(table, None)
     judges = {name: source.position(name) for name in request.score}
     if not judges and (found := table.role("score", only=True)) is not None:
         judges = {canonical(source.names[found]): found}
@@ -104,29 +183,25 @@ def _row_per_run(table: ScoreTable, alone: bool) -> list[Runs]:
         raise table.undecided("score")
     if request.id is not None and source.position(request.id) in judges.values():
         raise ValueError(f"{setting('id')} and {setting('score')} name the same column, {quoted(request.id)}")
-    scores = {name: table.want_scores(position) for name, position in judges.items()}
     # Beside "response", a column called "answer" may be the reference, so people are not shown a guess.
-    position = table.role("answer", only=request.texts)
-    if position is None and request.texts:
-        raise table.undecided("answer")
-    answers = table.want(position) if request.texts else None
-    silent = None if position is None else table.want_blank(position)
-    errors = table.want(source.find("error"))
-    variants = {name: table.want_text(f"c{j}") for name in _VARIANTS for j in table.present([name])}
+    answer = table.role("answer", only=request.texts)
+    add_scores, add_answers = _want_scores(table, None, judges, answer), _want_answers(table, None, answer)
+    variants = {name: table.want(j) for name in _VARIANTS for j in table.present([name])}
     names = table.want(table.role("system"))
     epochs = {source.names[j]: table.want(j) for j in table.present(_EPOCHS)}
-    runs = _items(table, needs_id=True)()
+    runs = add_human(add_answers(add_scores(_fetch(table, needs_id=True))))
+    if request.texts and runs.answers is None:
+        raise table.undecided("answer")
 
-    runs = replace(runs, scores=table.scores(scores), answers=table[answers])
-    runs = _with_crashes(runs, table[silent], table[errors])
     keep = np.ones(len(runs.ids), bool)
     for name, wanted in (("task", request.task), ("filter", request.filter)):
         if wanted is not None:
             column = table[variants.get(name)] if name in variants else cells([])
             keep &= column == choose(table.file, name, list(dict.fromkeys(column)), wanted, name)
     systems = [] if names is None else list(dict.fromkeys(table[names][keep]))
-    if len(systems) > 1 and (alone or request.system is not None):
-        parts = {system: keep & (table[names] == system) for system in systems}
+    if len(systems) > 1 and (only_file or request.system is not None):
+        asked = systems[: 2 * MOST_SYSTEMS] + [name for name in request.systems if name in systems]
+        parts = {system: keep & (table[names] == system) for system in asked}
     else:
         named = len(systems) == 1 and 0 < len(systems[0]) <= _LONGEST_NAME
         parts, variants["system"] = {systems[0] if named else table.file: keep}, names
@@ -139,33 +214,14 @@ def _row_per_run(table: ScoreTable, alone: bool) -> list[Runs]:
                 measures[name] = set(map(canonical, set(table[key][rows]))) - {""}
         graders = dict.fromkeys(judges, ", ".join(sorted(measures.get("scorer", ()))))
         by_system.append(replace(own, system=system, measures=measures, graders=graders))
-    for name, key in epochs.items() if request.cluster is None else ():
-        if any(
-            len(set(table[key][rows])) > 1 and len(set(runs.ids[rows])) == rows.sum()
-            for rows in parts.values()
-        ):
-            source.warnings.append(
-                f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the "
-                f"ids name runs, give the item's column with {setting('id')} or {setting('cluster')}."
-            )
+        for name, key in epochs.items() if request.cluster is None and runs.fingerprints is None else ():
+            if len(set(table[key][rows])) > 1 and len(set(own.ids)) == len(own.ids):
+                remarks.block(
+                    "dependent-items",
+                    f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the "
+                    f"ids name runs, give the item's column with {setting('id')} or {setting('cluster')}.",
+                )
     return by_system
-
-
-def _with_crashes(runs: Runs, silent: Cells | None, errors: Cells | None) -> Runs:
-    """A run crashed if it has no score and no answer; without a column of answers, if it has an error."""
-    if silent is not None:
-        runs = replace(runs, answered=~silent.astype(bool))
-    if errors is not None:
-        errors = among(errors, {cell for cell in set(errors) if canonical(cell) not in _NO_ERROR})
-    if silent is not None and not runs.scores:  # With no judge, an empty answer may be just that.
-        silent = None if errors is None else silent & errors
-    signs = errors if silent is None else silent
-    if signs is None or not signs.any():
-        return runs
-    crashed = signs.astype(bool)
-    for column in runs.scores.values():
-        crashed[crashed] = [canonical(str(cell)) in GAPS for cell in column[crashed]]
-    return replace(runs, crashed=crashed)
 
 
 def _refuse_variants(runs: Runs, name: str, column: Cells) -> None:
@@ -186,100 +242,120 @@ def _refuse_variants(runs: Runs, name: str, column: Cells) -> None:
         )
 
 
-def _answers(table: ScoreTable, system: str) -> int | None:
-    names = [table.request.answer] if table.request.answer else USUAL["answer"]
-    own = table.own_column(system, names)
+def _answer_column(table: ScoreTable, system: str) -> int | None:
+    own = table.own_column(system, [table.request.answer] if table.request.answer else USUAL["answer"])
     return table.source.find(system) if own is None else own
 
 
-def _column_per_system(table: ScoreTable) -> list[Runs]:
-    request, plans, bare = table.request, {}, []
+def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
+    request, source, plans, bare = table.request, table.source, {}, []
+    shared = " ".join(sorted(set.intersection(*map(words_of, request.systems))))
     for system in request.systems:
-        judges = {}
-        for name in request.score:
-            own = table.own_column(system, [name])
-            judges[name] = table.source.position(f"{system}_{name}") if own is None else own
-        if not judges:
-            position = table.own_column(system, USUAL["score"])
-            if position is None and not request.texts:
-                position = table.source.position(system)
+        add_human, judges = _want_human(table, system), {}
+        for name in request.score or ["score"]:
+            position = table.own_column(system, [name] if request.score else USUAL["score"])
+            # With no column such as old_score, `old` holds the scores, and `score` may say what they are.
+            if position is None and not request.texts and not (request.score and table.present([name])):
+                position = source.position(system)
                 bare.append(system)
-            judges = {} if position is None else {"score": position}
-        answer = _answers(table, system)
-        if answer is None and request.texts:
-            table.source.position(system)
+            if position is not None or request.score:
+                judges[name] = source.position(f"{system}_{name}") if position is None else position
+        answer = _answer_column(table, system)
         plans[system] = (
-            {name: table.want_scores(j) for name, j in judges.items()},
-            table.want(answer) if request.texts else None,
-            None if answer is None or answer in judges.values() else table.want_blank(answer),
+            add_human,
+            _want_scores(table, system, judges, answer),
+            _want_answers(table, system, answer),
         )
-    if bare:
+    if bare and not request.score and not words_of(shared) & set(USUAL["score"]):
         _refuse_predictions(table, bare)
-        table.source.notes.append(f"Read {listed(bare)} as scores, not as answers.")
-    runs = replace(_items(table, needs_id=False)(), measures={"metric": {shared_words(bare)}} if bare else {})
+    remarks.notes += [f"{table.file}: Read {listed(bare)} as scores, not as answers."] if bare else []
+    measures = {"metric": {shared}} if bare and not request.score else {}
+    runs = replace(_fetch(table, needs_id=False), measures=measures)
     return [
-        _with_crashes(
-            replace(runs, system=system, scores=table.scores(keys), answers=table[answers]),
-            table[silent],
-            None,
-        )
-        for system, (keys, answers, silent) in plans.items()
+        human(answers(scores(replace(runs, system=name)))) for name, (human, scores, answers) in plans.items()
     ]
 
 
 def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
-    """Beside true labels of 0 and 1, columns that bear only the systems' names may well be their answers."""
-
-    def written(position: int) -> set[str]:
-        found = table.source.query(f"SELECT DISTINCT c{position} FROM filled LIMIT {_LABELS_READ}").fetchall()
-        return {canonical(cell) for (cell,) in found}
-
-    if set(shared_words(systems).split()) & set(USUAL["score"]):
-        return
-    for position in table.present([table.request.reference] if table.request.reference else _LABEL_COLUMNS):
-        if not look_like_scores(labels := written(position), table.request.range):
-            continue
-        own = set().union(*(written(table.source.position(system)) for system in systems)) - GAPS
-        if not own <= _VERDICTS or labels & _VERDICTS:
-            name = table.source.names[position]
+    """Beside a column of the same few values, those that bear only the systems' names may be their answers."""
+    request, source = table.request, table.source
+    own = set().union(*(table.values(source.position(system), _MOST_CLASSES) for system in systems))
+    scores, ids = numbers_in(own, request.range), table.role("id", only=True)
+    for position in table.spare:
+        labels = table.values(source.use(position), _MOST_CLASSES)
+        classes = (
+            numbers_in(labels, request.range) if position != ids and len(labels) <= _MOST_CLASSES else set()
+        )
+        alike = len(classes) > 1 and (classes == {0, 1} or classes <= scores or scores <= classes)
+        if alike and scores and (are_verdicts(labels) or not are_verdicts(own)):
             raise ValueError(
-                f"{table.file}: {listed(systems)} could be scores, or answers to set against {quoted(name)}. "
-                f"If they are answers, add {setting('report', name)}. If they are scores, say so in their "
-                f"names, as in {quoted(f'{systems[0]}_score')}"
+                f"{table.file}: {listed(systems)} could be scores, or answers to set against "
+                f"{quoted(source.names[position])}. If they are answers, add "
+                f"{setting('truth', source.names[position])}. If they are scores, say what they measure, as in "
+                f"{setting('score', 'accuracy')}"
             )
 
 
-def _classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
+def _human_labels(table: ScoreTable) -> Callable[[Runs], dict[str, Cells]]:
+    """People's classes or preferences are one more judge's, until `_without_human` takes them out."""
     request = table.request
-    positions = {name: table.source.position(name) for name in (*request.systems, *request.report)}
-    if len(set(positions.values())) < len(request.systems) + len(request.report):
+    key = None if request.human_column is None else table.want(table.source.position(request.human_column))
+
+    def later(runs: Runs) -> dict[str, Cells]:
+        labels = table[key] if request.human_file is None else item_labels(request, runs.ids)
+        return {} if labels is None else {request.human: labels}
+
+    if request.human in (*request.labels, *request.preference, *request.systems):
+        raise ValueError(f"{setting('human')} needs a column of its own, not {quoted(request.human)}")
+    return later
+
+
+def _without_human(runs: Runs, name: str | None, written: Mapping[str, Cells]) -> Runs:
+    if name not in written:
+        return runs
+    scores = dict(runs.scores)
+    pairs = zip(scores.pop(name), written[name], strict=True)
+    grades = cells(
+        cell if canonical(cell) in CANNOT_TELL else "" if np.isnan(x) else f"{x:g}" for x, cell in pairs
+    )
+    return replace(runs, scores=scores, fields={**runs.fields, name: grades})
+
+
+def _classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
+    request, names = table.request, (*table.request.systems, *table.request.labels)
+    positions = {name: table.source.position(name) for name in names}
+    if len(set(positions.values())) < len(names):
         raise ValueError(f"the systems and the judges must be different columns, but are {listed(positions)}")
-    keys = {name: table.want(position) for name, position in positions.items()}
-    runs = _items(table, needs_id=False)()
-    return class_scores(runs, {name: table[key] for name, key in keys.items()}, request, remarks)
+    keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table)
+    runs = _fetch(table, needs_id=False)
+    human = human_labels(runs)
+    systems = class_scores(runs, {name: table[key] for name, key in keys.items()} | human, request, remarks)
+    return [_without_human(own, request.human, human) for own in systems]
 
 
-def _preferences(table: ScoreTable) -> list[Runs]:
+def _preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     request, source = table.request, table.source
     if set(map(canonical, request.sides)) == set(map(canonical, request.systems)) and not any(
         map(is_side_mark, request.sides)
     ):
         request = replace(request, sides=())  # A system's name means that system, whichever side it is on.
     judges = {name: table.want(source.position(name)) for name in request.preference}
+    human_labels, naming = _human_labels(table), table.naming(request.systems)
     pair = next((names for names in PAIR_COLUMNS if len(table.present(names)) == 2), None)
     # Columns that bear the systems' own names may hold their answers.
-    if pair is not None and set(map(source.find, pair)) == set(map(source.find, request.systems)):
-        pair = pair if table.holds(source.position(pair[0]), request.systems) else None
-    if pair is None and request.sides and (moving := table.naming_both(*request.systems[:2])):
+    if pair and set(map(source.find, pair)) == set(map(source.find, request.systems)) - set(naming):
+        pair = None
+    if pair is None and request.sides and len(naming) > 1:
         raise ValueError(
-            f"{table.file}: the systems seem to change sides from row to row, as both are named in "
-            f"{listed(moving)}. Call the columns that name the two sides model_a and model_b, or remove "
-            f"those columns if {setting('sides')} holds for every row"
+            f"{table.file}: the systems may change sides from row to row, as they are named in "
+            f"{listed(source.names[j] for j in naming)}. Call the columns that name the two sides model_a and "
+            f"model_b, or remove those columns if {setting('sides')} holds for every row"
         )
     sides = request.systems if pair is None else [name[-1] for name in pair]
     players = [table.want(source.position(name)) for name in pair or ()]
-    answers = [table.want(_answers(table, side)) if request.texts else None for side in sides]
-    runs = _items(table, needs_id=False)()
+    add_answers = [_want_answers(table, side, _answer_column(table, side)) for side in sides]
+    runs = _fetch(table, needs_id=False)
+    shown, human = [add(runs) for add in add_answers], human_labels(runs)
 
     swapped, keep = np.zeros(len(runs.ids), bool), np.ones(len(runs.ids), bool)
     if pair is not None:
@@ -291,7 +367,8 @@ def _preferences(table: ScoreTable) -> list[Runs]:
         if not keep.any():
             raise ValueError(f"{table.file} has no row that sets {incumbent!r} against {candidate!r}")
         if not keep.all():
-            source.notes.append(f"Left out the {int((~keep).sum()):,} rows about other pairs of systems.")
-    runs = replace(runs, scores={name: table[key] for name, key in judges.items()}).only(keep)
-    texts = [table[key][keep] for key in answers if key is not None]
-    return preference_scores(runs, pair or request.systems, swapped[keep], texts, request)
+            remarks.notes.append(f"Left out the {int((~keep).sum()):,} rows about other pairs of systems.")
+    runs = replace(shown[0], scores={name: table[key] for name, key in judges.items()} | human).only(keep)
+    texts = [side.answers[keep] for side in shown if side.answers is not None]
+    systems = preference_scores(runs, pair or request.systems, swapped[keep], texts, request)
+    return [_without_human(own, request.human, runs.scores if human else {}) for own in systems]

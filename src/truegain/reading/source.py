@@ -15,7 +15,7 @@ from python_calamine import CalamineError
 from truegain.core.wording import listed, quoted
 from truegain.reading import json_records, parquet, workbooks
 from truegain.reading.delimited import scan_delimited
-from truegain.reading.files import File, LocalFile, as_utf8, local_file
+from truegain.reading.files import File, LocalFile, local_file
 from truegain.reading.headers import locate
 from truegain.reading.scan import Scan, file_literal, is_empty, literal
 
@@ -41,7 +41,12 @@ class Source:
     def find(self, name: str) -> int | None:
         """The position of a column, or None."""
         if (position := locate(name, self.names, self.name)) is not None:
-            self._used[position] = None
+            self.use(position)
+        return position
+
+    def use(self, position: int) -> int:
+        """Say that queries will read this column."""
+        self._used[position] = None
         return position
 
     def position(self, name: str) -> int:
@@ -64,6 +69,16 @@ class Source:
     def store(self, table: str, sql: str) -> None:
         """Keep a query's rows as a temporary table, which sources opened beside this one can read too."""
         self._execute(f"CREATE OR REPLACE TEMP TABLE {table} AS ", sql)
+
+    def store_with_ids(self, table: str, ids: str, rest: str) -> None:
+        """The same for `SELECT ids AS id, rest`, with the ids spelled as every join compares them.
+
+        Only the spaces around an id are ignored, and the ".0" that a column of floats gives to all of them.
+        """
+        self.store(table, f"SELECT trim({ids}) AS id, {rest}")
+        other = rf"FROM {table} WHERE NOT regexp_full_match(id, '(-?\d+\.0)?') LIMIT 1"
+        if not self.connection.execute(other).fetchall():
+            self.connection.execute(f"UPDATE {table} SET id = left(id, -2)")
 
     def _execute(self, statement: str, sql: str) -> duckdb.DuckDBPyConnection:
         everything = f"concat({', '.join(f'c{j}' for j in range(len(self.names)))})"
@@ -104,22 +119,36 @@ class Source:
 
 @contextmanager
 def open_source(
-    path: File, wanted: Sequence[str], *, worksheet: str | None = None, beside: Source | None = None
+    path: File,
+    wanted: Sequence[str],
+    *,
+    likely: Sequence[str] = (),
+    worksheet: str | None = None,
+    encoding: str | None = None,
+    beside: Source | None = None,
 ) -> Iterator[Source]:
     """Open a table whose header names the `wanted` columns. Every reading failure is a ValueError.
 
     Args:
         path: A file, a pipe, or "-" for standard input. It may be compressed with gzip.
         wanted: Names by which to find the header, the worksheet and positions in nested lists.
+        likely: Further names that mark the header, though it need not have them.
         worksheet: The worksheet to read, if the file is a workbook.
+        encoding: That of text which is not UTF-8 and has no byte-order mark.
         beside: An open source whose stored tables this one's queries may read.
     """
     with ExitStack() as stack:
-        file = stack.enter_context(local_file(path))
+        file = stack.enter_context(local_file(path, encoding=encoding))
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="truegain-")))
         connection = stack.enter_context(_connect(scratch)) if beside is None else beside.connection
         stack.enter_context(_failures_named(file.name))
-        scan = _scan(file, wanted, worksheet, connection, scratch)
+        scan = _scan(
+            file,
+            wanted if file.suffix in (*parquet.SUFFIXES, *json_records.SUFFIXES) else [*wanted, *likely],
+            worksheet,
+            connection,
+            scratch,
+        )
         if not "".join(scan.names).strip():
             raise ValueError(f"{file.name} is empty: it has no column names")
         yield Source(file.name, file.path.stat().st_size, scan, connection, scratch)
@@ -137,8 +166,8 @@ def _scan(
     if file.suffix in parquet.SUFFIXES:
         return parquet.scan_parquet(file, wanted, connection)
     if file.suffix in json_records.SUFFIXES:
-        return json_records.scan_json(as_utf8(file, scratch), wanted, connection, scratch)
-    return scan_delimited(as_utf8(file, scratch), wanted, scratch)
+        return json_records.scan_json(file, wanted, connection, scratch)
+    return scan_delimited(file, wanted, scratch)
 
 
 def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truegain.auditing import plan_audit
-from truegain.cli.item_options import items_from
+from truegain.cli.item_options import item_settings
 from truegain.cli.outputs import Outcome, check_outputs
 from truegain.core.summary import Summary
 from truegain.core.wording import counted, named, percent
@@ -14,6 +14,7 @@ from truegain.evidence.audit_file import AuditFile, Item, Settings, already_exis
 from truegain.evidence.audit_findings import VERSION
 from truegain.evidence.audit_state import AuditState, Design
 from truegain.labelling.starting import lay_out
+from truegain.reading.items import read_items
 from truegain.reporting.audit_words import audit_command, describe_task
 
 MOST_INSTRUCTIONS = 30_000
@@ -105,7 +106,12 @@ def _read(arguments: Namespace, budget: int, instructions: str = "") -> tuple[Se
     options = {
         name: getattr(arguments, name) for name in ("alpha", "margin", "seed", "ask", "grades", "cluster")
     }
-    return lay_out(items_from(arguments, texts=True), budget=budget, instructions=instructions, **options)
+    return lay_out(
+        read_items(arguments.files, texts=True, **item_settings(arguments)),
+        budget=budget,
+        instructions=instructions,
+        **options,
+    )
 
 
 def _instructions(given: str) -> str:

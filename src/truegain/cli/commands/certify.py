@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> Outcome:
         "unmatched": records.unmatched,
         "notes": [*summary.warnings, *summary.notes],
     }
-    return Outcome(0 if judgement.deciding.accepted else 1, summary, fields, files)
+    return Outcome(judgement.gate.status, summary, fields, files)
 
 
 def _unused_sheet_name() -> str:

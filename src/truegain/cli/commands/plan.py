@@ -16,7 +16,10 @@ _SCENARIO_OPTIONS = ("disagreement", "noise", "n_classes")
 
 def run(arguments: Namespace) -> Outcome:
     _check_options(arguments)
-    test, pilot = settings_of_test(arguments) | {"power": arguments.power}, None
+    test, pilot = (
+        settings_of_test(arguments) | {"power": arguments.power, "epsilon": arguments.epsilon or 0.0},
+        None,
+    )
     if arguments.files:
         pilot = read_records(arguments.files, layout_from(arguments))
         result = plan_from_pilot(

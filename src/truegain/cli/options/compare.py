@@ -9,11 +9,12 @@ def define(commands: Commands) -> None:
         commands,
         "compare",
         "compare per-item scores that are taken as true; a judge's scores call for `truegain audit`",
-        "0 a candidate is shown better (or within the margin), 1 worse or undecided",
+        "0 ship, 1 not shown better (or within the margin), 3 a blocker stands",
         run="compare:run",
     )
     add_item_options(parser)
     add = parser.add_argument_group("the test").add_argument
+    add("--require", metavar="NAME", help="of several candidates, the one that must pass (default: all)")
     add("--alpha", type=level, default=0.05, help="the chance that an interval misses (default 0.05)")
     add(
         "--margin",

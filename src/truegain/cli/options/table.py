@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from truegain.cli.arguments import TABLE, Parser, fraction, level
+from truegain.cli.arguments import TABLE, Parser, add_encoding, fraction, level
 
 
 def add_table(parser: Parser, *, report: str, pilot: bool = False) -> None:
@@ -35,6 +35,7 @@ def add_table(parser: Parser, *, report: str, pilot: bool = False) -> None:
     add("--missing", metavar="TEXT", action="append", default=[], help="read TEXT as empty; may be repeated")
     add("--classes", metavar="LABEL", nargs="+", action="extend", help="every label (default: those seen)")
     add("--worksheet", metavar="NAME", help="the worksheet to read, if several have the columns")
+    add_encoding(add)
 
 
 def add_test(parser: Parser, title: str = "the test") -> None:
@@ -43,8 +44,8 @@ def add_test(parser: Parser, title: str = "the test") -> None:
     add(
         "--epsilon",
         type=fraction,
-        default=0.0,
-        help="budget for noise that breaks the assumption (default 0)",
+        help="how far the judge's errors may depend on the items and answers. Unless it is stated, a judge "
+        "alone does not certify",
     )
     add("--method", choices=("betting", "hoeffding"), default="betting", help="default betting")
     add(

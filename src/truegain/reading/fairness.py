@@ -1,0 +1,157 @@
+"""Whether the systems were asked, graded and scored alike, and given in the right order."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from truegain.core.settings import setting
+from truegain.core.spelling import canonical
+from truegain.core.wording import counted, listed, named
+from truegain.reading.accounting import Graded
+from truegain.reading.alignment import Joined
+from truegain.reading.headers import words_of
+from truegain.reading.request import Request
+from truegain.reading.runs import Doubt, Remarks, Runs
+
+_EARLIER = frozenset({"old", "before", "baseline", "incumbent", "previous", "prod", "production", "current"})
+_LATER = frozenset({"new", "after", "candidate", "challenger"})
+_USUAL_TOPS = (1, 5, 10)
+_PLAINLY_WIDER = 4
+
+
+def check_order(systems: Sequence[Runs], request: Request, remarks: Remarks) -> None:
+    """A shell sorts `*.csv`, which puts "new" before "old". Only the names can show that."""
+    if request.systems or request.every_system:
+        return
+    for names in ([runs.file for runs in systems], [runs.system for runs in systems]):
+        first, *others = map(words_of, names)
+        for name, words in zip(names[1:], others, strict=True):
+            signs = [(first - words) & _LATER, (words - first) & _EARLIER]
+            swapped = all(signs) or (any(signs) and names == sorted(names))
+            if request.names:
+                swapped = set() < words_of(request.names[0]) <= words - first
+            if swapped:
+                remarks.block(
+                    "swapped",
+                    f"{named(names[0])} was taken as the incumbent and {named(name)} as a candidate, though "
+                    "the names suggest the reverse. Give the incumbent first.",
+                )
+                return
+
+
+def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> None:
+    first, *others = joined.systems
+    for runs in others:
+        if list(runs.scores) != list(first.scores):
+            raise ValueError(
+                f"{first.file} is scored by {list(first.scores) or 'no judge'} and {runs.file} by "
+                f"{list(runs.scores) or 'no judge'}. Both sides need the same judge"
+            )
+    for runs, kind in product(others, ("task", "filter", "metric")):
+        ours, theirs = first.measures.get(kind), runs.measures.get(kind)
+        if ours and theirs and ours.isdisjoint(theirs):
+            raise ValueError(
+                f"{first.system} has the {kind} {listed(sorted(ours))} and {runs.system} has "
+                f"{listed(sorted(theirs))}. Both sides need the same {kind}, under the same name"
+            )
+    for runs, (name, value) in product(others, first.conditions.items()):
+        if (other := runs.conditions.get(name, value)) != value:
+            remarks.block(
+                "different-conditions",
+                f"{name!r} was {value or 'not set'} for {first.system} and {other or 'not set'} for "
+                f"{runs.system}. Unless that is the change being tested, run both the same way.",
+            )
+    for s, runs in enumerate(joined.systems):
+        for blocker, rows in runs.flagged.items():
+            if rows.any():
+                earlier = remarks.doubts.get(blocker, Doubt()).items
+                items = joined.items_of(s, rows) | (False if earlier is None else earlier)
+                remarks.block(blocker.code, blocker.message, Doubt(items))
+    _check_questions(joined, remarks)
+    _check_references(joined, request, remarks)
+    if not request.texts:  # People decide an audit, so there the judges may be anything.
+        _check_judges(joined.systems, request, remarks)
+
+
+def _check_judges(systems: Sequence[Runs], request: Request, remarks: Remarks) -> None:
+    for judge in systems[0].scores:
+        if len(graders := dict.fromkeys(filter(None, (runs.graders.get(judge) for runs in systems)))) > 1:
+            remarks.block(
+                "different-graders",
+                f"The scores of {judge!r} come from different graders: {', '.join(graders)}. One may be the "
+                "more lenient, so grade every system with the same one.",
+            )
+    models = [judge for judge in systems[0].scores if any(judge in runs.by_model for runs in systems)]
+    if judges := request.report or request.preference or models:
+        way_in = f" True labels go in with {setting('truth', 'COL')}." if request.report else ""
+        remarks.block(
+            "judge-only",
+            f"This takes the word of a judge, {listed(judges)}, as true, and a model that judges can favour "
+            f"the worse system. Have people check it with `truegain audit start`.{way_in}",
+        )
+
+
+def _check_questions(joined: Joined, remarks: Remarks) -> None:
+    systems = joined.systems
+    for kind in dict.fromkeys(runs.fingerprinted for runs in systems if runs.fingerprints is not None):
+        columns = [runs.fingerprints if runs.fingerprinted == kind else None for runs in systems]
+        expected = joined.per_item(columns, 0)
+        for s, (runs, column) in enumerate(zip(systems, columns, strict=True)):
+            if column is None or not (differs := (column != expected[joined.codes[s]]) & (column != 0)).any():
+                continue
+            items = joined.items_of(s, differs)
+            fault = (
+                f"{runs.file} has {counted(int(items.sum()), 'id')} already given to a different "
+                f"{'prompt' if kind == 'prompt' else 'question'}, {runs.first(differs)}. Scores on different "
+                f"questions cannot be paired. Name a field that identifies the item with {setting('id', 'COL')}"
+                f"; if only the wording changed, name one that did not with {setting('question', 'COL')}"
+            )
+            if kind != "prompt":  # A prompt may be the very thing that is being compared.
+                raise ValueError(fault)
+            remarks.block("different-questions", f"{fault}.", Doubt(items))
+
+
+def _check_references(joined: Joined, request: Request, remarks: Remarks) -> None:
+    """People see one reference for each item, and a judge saw whatever its log says."""
+
+    def criteria(runs: Runs) -> np.ndarray | None:
+        if request.texts and runs.references is not None:  # The hash of "" is 0.
+            return np.fromiter(map(hash, map(canonical, runs.references)), np.int64)
+        return None if request.texts else runs.criteria
+
+    (first, *_), (own, *_) = joined.systems, joined.codes
+    ours = criteria(first)
+    for runs, items in zip(joined.systems[1:], joined.codes[1:], strict=True):
+        alike = request.texts or (runs.fingerprinted == "record") == (first.fingerprinted == "record")
+        if ours is None or (theirs := criteria(runs)) is None or not alike:
+            continue
+        # Adding the item's number to a hash makes a key for the pair. One item may have several criteria.
+        old, new = ours + own, theirs + items
+        changed = np.zeros(len(joined.ids), bool)
+        changed[own[(ours != 0) & ~np.isin(old, new)]] = True
+        changed[items[(theirs != 0) & ~np.isin(new, old)]] = True
+        changed &= joined.items_of(0, ours != 0) & (np.bincount(items, theirs != 0, len(changed)) > 0)
+        if changed.any():
+            remarks.block(
+                "different-references",
+                f"{first.system} and {runs.system} have different references or checks on "
+                f"{counted(int(changed.sum()), 'item')}, {runs.first(changed[items])}. A gain may come from "
+                "the grading, so hold both to the same ones.",
+                Doubt(changed),
+            )
+
+
+def check_scales(joined: Joined, graded: Sequence[Graded], request: Request, remarks: Remarks) -> None:
+    """One system may have been scored out of 1 and another out of 100."""
+    tops = [np.nanmax(part.scores, initial=-np.inf) for part in graded]
+    low, high = (joined.systems[tops.index(end(tops))].system for end in (min, max))
+    lowest = request.range[0]
+    if not request.texts and any(
+        lowest < top and 0 < min(tops) <= top <= max(tops) / _PLAINLY_WIDER for top in _USUAL_TOPS
+    ):
+        remarks.block(
+            "different-scales",
+            f"No score of {low} is above {min(tops):g}, while {high} reaches {max(tops):g}. Put both on the "
+            "same scale.",
+        )

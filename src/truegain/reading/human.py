@@ -1,0 +1,169 @@
+"""Grades that people have given already. A grade belongs to a question and an answer, not to a system."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile
+
+from truegain.core.settings import setting
+from truegain.core.spelling import canonical, tidy
+from truegain.core.transcript import Response, Turn
+from truegain.core.wording import counted, listed, quoted
+from truegain.reading.alignment import Joined
+from truegain.reading.files import local_file
+from truegain.reading.grades import GAPS, grade_meaning
+from truegain.reading.request import Request
+from truegain.reading.runs import Cells, Remarks, cells
+from truegain.reading.score_columns import open_score_table
+
+Row = dict[str, str]
+_WHOSE = {"answer_key", "answer", "system"}
+
+
+def answer_key(response: Response) -> str:
+    """A digest of all that a model did and that people were shown, apart from what it was told."""
+    return hashlib.sha256(repr((response.text, *_conduct(response))).encode(errors="replace")).hexdigest()[
+        :16
+    ]
+
+
+def _conduct(response: Response) -> tuple[list[Turn], tuple[tuple[str, str], ...]]:
+    turns = dropwhile(lambda turn: turn.role != "assistant", response.turns)
+    own = [turn for turn in turns if turn.role != "system"]
+    return [] if own == [Turn("assistant", response.text)] else own, response.shown
+
+
+def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
+    """The graded rows of the separate table, each with an id, a grade and whatever says whose it is."""
+    name = str(request.human)
+    plain = Request(score=name, worksheet=request.worksheet, encoding=request.encoding)
+    with (
+        local_file(request.human_file, encoding=request.encoding) as file,
+        open_score_table(file, file.name, plain) as table,
+    ):
+        find, columns = table.source.find, {}
+        own = {
+            system: table.want(j) for system in systems if (j := table.own_column(system, [name])) is not None
+        }
+        grades = own or {"": table.want(table.source.position(name))}
+        for role in ("id", "question", "answer", "system"):
+            position = find(getattr(request, role) or role)
+            columns[role] = table.want(table.role(role) if position is None else position)
+        if (ids := columns.pop("id")) is None:
+            raise table.undecided("id")
+        columns |= {role: table.want(find(role)) for role in ("answer_key", "counts")}
+        table.fetch(ids)
+    rows = [
+        {role: table[key][k] for role, key in columns.items() if key}
+        | {"id": table["id"][k], "grade": grade}
+        | ({"system": system} if system else {})
+        for system, key in grades.items()
+        for k, grade in enumerate(table[key])
+        if canonical(grade) not in GAPS
+    ]
+    return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
+
+
+def item_labels(request: Request, ids: Cells) -> Cells | None:
+    """For each id, the class or preference in the separate table. None if it grades answers instead."""
+    rows, labels = graded_rows(request, request.systems), dict[str, str]()
+    if any(row.keys() & _WHOSE for row in rows):
+        return None
+    for row in rows:
+        if canonical(other := labels.setdefault(row["id"], row["grade"])) != canonical(row["grade"]):
+            raise _conflict(row["id"], other, row["grade"])
+    return cells(labels.get(name, "") for name in ids)
+
+
+def human_grades(
+    joined: Joined,
+    answers: Sequence[Cells | None],
+    questions: Cells | None,
+    request: Request,
+    remarks: Remarks,
+) -> list[Cells | None]:
+    """For each system, the grade of each run, or "". Equal answers to one question share theirs."""
+    if request.human is None or not request.texts:
+        return [None] * len(answers)
+    beside = [runs.fields.get(request.human) for runs in joined.systems]
+    if request.preference and beside[0] is not None:  # It is about the pair, and so cannot be shared.
+        return beside
+    runs: dict[int, list[tuple[str, Response]]] = defaultdict(list)
+    given: list[tuple[int, Response, str]] = []
+    for system, items, own, grades in zip(joined.systems, joined.codes, answers, beside, strict=True):
+        for row, (item, answer) in enumerate(zip(items.tolist(), () if own is None else own, strict=True)):
+            if answer is not None:
+                runs[item].append((system.system, answer))
+                given += [] if grades is None else [(item, answer, grades[row])]
+    if request.human_file is not None and (request.kind == "grades" or beside[0] is None):
+        given = list(_matched(joined, runs, questions, request, remarks))
+    elif all(column is None for column in beside):
+        raise ValueError(
+            f"no system has a column {quoted(request.human)}. If the grades are in another table, name it "
+            f"with {setting('human_file', 'TABLE')}"
+        )
+    known: dict[tuple[int, Response], str] = {}
+    for item, answer, grade in given:
+        if canonical(grade) in GAPS:
+            continue
+        if grade_meaning(other := known.setdefault((item, answer), grade)) != grade_meaning(grade):
+            raise _conflict(joined.ids[item], other, grade)
+    return [
+        None if own is None else cells(known.get(run, "") for run in zip(items.tolist(), own, strict=True))
+        for items, own in zip(joined.codes, answers, strict=True)
+    ]
+
+
+def _matched(
+    joined: Joined,
+    runs: dict[int, list[tuple[str, Response]]],
+    questions: Cells | None,
+    request: Request,
+    remarks: Remarks,
+) -> Iterator[tuple[int, Response, str]]:
+    names = [system.system for system in joined.systems]
+    rows, places = graded_rows(request, names), {name: item for item, name in enumerate(joined.ids)}
+    if request.preference:
+        raise ValueError(f"grades of single answers cannot stand for {setting('preference')}")
+    unused = 0
+    for row in rows:
+        item = places.get(row["id"], -1)
+        asked = questions is None or not row.get("question") or _same(row["question"], questions[item], tidy)
+        found = {answer for system, answer in runs.get(item, ()) if asked and _is_of(row, system, answer)}
+        if len(found) > 1:
+            raise ValueError(
+                f"the grade of id {quoted(row['id'])} could belong to {len(found)} different answers. Say which "
+                "in a column called 'system' or, where a system ran an item several times, 'answer'"
+            )
+        unused += not found
+        yield from ((item, answer, row["grade"]) for answer in found)
+    if unused == len(rows):
+        raise ValueError(
+            f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their id "
+            f"and by their text or system ({listed(names)})"
+        )
+    if unused:
+        remarks.notes.append(f"Left out {counted(unused, 'grade')} of other items or other answers.")
+
+
+def _is_of(row: Row, system: str, answer: Response) -> bool:
+    if row.get("answer_key"):
+        return row["answer_key"].lstrip("'") == answer_key(answer)
+    # The last words of an agent do not show what it did, so there the name must agree too.
+    by_name = "answer" not in row or any(_conduct(answer))
+    return ("answer" not in row or _same(row["answer"], answer.text, str.strip)) and (
+        not by_name or row.get("system", system).strip() == system
+    )
+
+
+def _same(cell: str, text: str, spelling: Callable[[str], str]) -> bool:
+    """An apostrophe may keep a spreadsheet from running the cell as a formula."""
+    wanted = spelling(text.replace("\r\n", "\n"))
+    return wanted in (spelling(form.replace("\r\n", "\n")) for form in (cell, cell.removeprefix("'")))
+
+
+def _conflict(name: str, first: str, second: str) -> ValueError:
+    return ValueError(
+        f"people gave one answer to id {quoted(name)} two grades, {quoted(first)} and {quoted(second)}. Keep "
+        "one, by a rule that does not look at whose answer it is"
+    )
