@@ -1,5 +1,6 @@
 """Made-up evaluations whose answers say how good they are, and labellers who read that off."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from pathlib import Path
 import numpy as np
 from support.commands import read_csv, truegain, write_csv
 
+from truegain.core.transcript import Response
+from truegain.evidence.audit_contents import Item, Settings
+from truegain.evidence.audit_file import create_audit_file
 from truegain.labelling.app import make_app
 
 OLD, NEW, THIRD, JUDGE = "zephyr-7b", "quokka-9b", "ibis-3b", "oracle_score"
@@ -70,8 +74,21 @@ def start(paths, *options, budget=60, out="secret.audit"):
     return Path(out)
 
 
+def audit_of(*answers, n=200, question="Question {}?", earlier=(), out="made.audit", **settings):
+    """An audit file with no judge, in which each system gives the same answer to every item."""
+    responses = [Response(answer) if isinstance(answer, str) else answer for answer in answers]
+    items = [
+        Item(f"case-{i}", question.format(i), "", responses, [[] for _ in answers], earlier=list(earlier))
+        for i in range(n)
+    ]
+    systems = [f"secret-{system}" for system in range(len(answers))]
+    usual = {"systems": systems, "judges": [], "choices": ["Wrong", "Right"], "grades": [0.0, 1.0]}
+    create_audit_file(Path(out), Settings(**usual | settings), items)
+    return Path(out)
+
+
 def true_picks(card):
-    return [int("good" in (answer or "")) for answer in card["answers"]]
+    return [int("good" in answer) for answer in card["answers"]]
 
 
 def fill(path, grade=lambda answer: "Right" if "good" in answer else "Wrong"):
@@ -122,6 +139,10 @@ class Labeller:
     def answer(self, view, picks=true_picks):
         return self.send("answer", key=view["card"]["key"], picks=picks(view["card"]))
 
+    def undo(self, view):
+        """Take back the answer to `view`."""
+        return self.send("undo", key=view["card"]["key"])
+
     def finish(self, picks=true_picks):
         view = self.send("next")
         while view["state"] in ("item", "confirm"):
@@ -133,7 +154,10 @@ class Labeller:
 def serving(*words):
     """Runs `truegain audit WORDS` on loopback; gives the process and the address that it printed."""
     with subprocess.Popen(
-        [*COMMAND, "audit", *map(str, words)], stdout=subprocess.PIPE, text=True
+        [*COMMAND, "audit", *map(str, words)],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"XDG_STATE_HOME": str(Path("state").resolve())},
     ) as process:
         try:
             yield (

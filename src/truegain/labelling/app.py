@@ -108,6 +108,7 @@ def make_app(
             "grades": settings.grades,
             "instructions": text_html(settings.instructions),
             "alone": len(settings.systems) == 1,
+            "masked": bool(settings.masked),
             "overlap": settings.overlap > 0,
         }
 

@@ -100,5 +100,5 @@ def _rewritten(answer: Response, change: Callable[[str], str]) -> Response:
         calls = tuple(ToolCall(change(call.name), change(call.arguments)) for call in old.calls)
         return Turn(old.role, change(old.text), calls, old.images)
 
-    turns = tuple(map(turn, answer.turns))
-    return Response(change(answer.text), turns, tuple((name, change(text)) for name, text in answer.shown))
+    text, turns = change(answer.text), tuple(map(turn, answer.turns))
+    return Response(text, turns, tuple((name, change(cell)) for name, cell in answer.shown))

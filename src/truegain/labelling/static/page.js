@@ -329,6 +329,7 @@ for (const sign of ["pointermove", "keyup", "scroll"]) document.addEventListener
 setup = await post("setup");
 $("#task").textContent = TASKS[setup.ask];
 $("#blind").hidden = setup.alone;
+$("#masked").hidden = !setup.masked;
 $("#twice").hidden = !setup.overlap;
 Object.assign($("#instructions"), { hidden: !setup.instructions, innerHTML: setup.instructions });
 if (manyClasses()) {
