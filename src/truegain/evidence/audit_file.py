@@ -8,7 +8,7 @@ import json
 import os
 import sqlite3
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -135,14 +135,15 @@ class AuditFile:
 
     def items(self) -> Iterator[Item]:
         """Every item in order. After the last, they and the settings are checked against the digest."""
-        digest = hashlib.sha256(self._document.encode())
         with self._explained():
-            rows = self._connection.execute("SELECT number, item FROM items ORDER BY number")
-            for expected, (number, text) in enumerate(rows):
-                digest.update(text.encode() if number == expected else b"renumbered")
-                yield Item.from_dict(json.loads(text))
-        if digest.hexdigest() != self.digest:
-            raise AlteredAuditError(f"{self.path}: the settings or items have changed since the audit began")
+            yield from (Item.from_dict(json.loads(text)) for text in self._checked_texts())
+
+    def graded_items(self, rows: Container[int]) -> Iterator[tuple[int, Item]]:
+        """The items in `rows` and those with earlier grades. The others are checked, but not parsed."""
+        with self._explained():
+            for row, text in enumerate(self._checked_texts()):
+                if row in rows or '"earlier":' in text:
+                    yield row, Item.from_dict(json.loads(text))
 
     def item(self, row: int) -> Item:
         with self._explained():
@@ -196,6 +197,15 @@ class AuditFile:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _checked_texts(self) -> Iterator[str]:
+        digest = hashlib.sha256(self._document.encode())
+        rows = self._connection.execute("SELECT number, item FROM items ORDER BY number")
+        for expected, (number, text) in enumerate(rows):
+            digest.update(text.encode() if number == expected else b"renumbered")
+            yield text
+        if digest.hexdigest() != self.digest:
+            raise AlteredAuditError(f"{self.path}: the settings or items have changed since the audit began")
 
     def _checked_version(self) -> int:
         try:

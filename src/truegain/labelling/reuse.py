@@ -1,0 +1,84 @@
+"""Grades from earlier audit files. A grade belongs to what was graded and how, never to a model's name."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from truegain.core.wording import counted, listed
+from truegain.evidence.audit_contents import Grade, Item, Settings
+from truegain.evidence.audit_file import AuditFile
+from truegain.evidence.audit_state import Answers
+
+# When it was given, and the grade.
+_Dated = tuple[float, Grade]
+
+
+def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -> tuple[Settings, list[Item]]:
+    """Give each ungraded answer the first grade that it ever got, whatever the order of `paths`."""
+    found, subjects, unlike = defaultdict[Hashable, list[_Dated]](list), set[Hashable](), []
+    for path in paths:
+        with AuditFile(path) as file:
+            if file.is_record:
+                raise ValueError(f"{path} is an audit's record, which holds no answers. Give the audit file")
+            if not (alike := _terms(file.settings) == _terms(settings)):
+                unlike.append(path.name)
+            for item, graded, dated in _grades_in(file):
+                subjects.add(_subject(item))
+                if alike:
+                    found[graded].append(dated)
+    reused, conflicts, filled = set(), set(), []
+    for item in items:
+        earlier = list(item.earlier or [None] * len(item.answers))
+        for system, answer in enumerate(item.answers):
+            if answer is not None and (grades := found.get(graded := _graded(settings, item, system))):
+                if earlier[system] is None:
+                    earlier[system] = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
+                    reused.add(graded)
+                if any(grade != earlier[system] for _, grade in grades):
+                    conflicts.add(graded)
+        filled.append(replace(item, earlier=earlier) if any(g is not None for g in earlier) else item)
+    notes = [f"Reused from {counted(len(paths), 'earlier audit')}: {counted(len(reused), 'grade')}."]
+    if conflicts:
+        notes.append(f"Graded differently at different times: {counted(len(conflicts), 'answer')}. The first stands.")
+    if unlike:
+        notes.append(f"Not reused, as the scale or the instructions were different: {listed(unlike, 3)}.")
+    before = any(_subject(item) in subjects for item in items)
+    return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
+
+
+def _terms(settings: Settings) -> Hashable:
+    scale = sorted(settings.choices) if settings.ask == "class" else settings.choices
+    return settings.ask, tuple(scale), tuple(settings.grades), tuple(settings.instructions.split())
+
+
+def _subject(item: Item) -> Hashable:
+    # Without its question, only the id tells one item's "yes" from another's.
+    return item.question or ("id", item.id), item.reference
+
+
+def _graded(settings: Settings, item: Item, system: int) -> Hashable:
+    """What a system's grade is a grade of. A preference is about two answers."""
+    answer = item.answers[system]
+    if settings.ask == "class":
+        return _subject(item), answer and answer.text
+    return _subject(item), answer, item.answers[1 - system] if settings.ask == "better" else None
+
+
+def _grades_in(file: AuditFile) -> Iterator[tuple[Item, Hashable, _Dated]]:
+    settings, by_row = file.settings, defaultdict(list)
+    for task, answer in Answers(file).final.items():
+        # Version 1 did not say which answer a "cannot tell" was about.
+        if not task.second and answer.picks is not None:
+            by_row[task.row].append(answer)
+    for row, item in file.graded_items(by_row):
+        for at, grades in [(-math.inf, item.earlier), *((each.at, each.grades) for each in by_row.get(row, ()))]:
+            tie = settings.ask == "better" and grades == [0, 0]  # as version 1 wrote one
+            for system, grade in enumerate(grades):
+                if grade is not None:
+                    yield item, _graded(settings, item, system), (at, 0.5 if tie else grade)
+        for answer in by_row.get(row, ()) if settings.ask == "class" else ():
+            if answer.picks and (pick := answer.picks[0]) is not None:  # The true class grades every other.
+                for place, label in enumerate(settings.choices):
+                    yield item, (_subject(item), label), (answer.at, float(place == pick))
