@@ -65,6 +65,14 @@ def already_exists(path: Path) -> str:
     return f"{path} already exists and may hold someone's labels. Choose another path"
 
 
+def holds_a_record(path: Path) -> bool:
+    try:
+        with AuditFile(path) as file:
+            return file.is_record
+    except ValueError:
+        return False
+
+
 def record_text(settings: Settings, items: Iterable[Item], events: Iterable[Event]) -> str:
     """These as a record, with a line for each item and event. The events are numbered and hashed afresh."""
     document, texts = _json(settings.to_dict()), [_json(item.to_dict()) for item in items]

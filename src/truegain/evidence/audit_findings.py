@@ -1,136 +1,190 @@
 """What an audit file has found so far, and the receipt that seals it."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from truegain.auditing import AuditResult
-from truegain.core.results import json_value
-from truegain.core.slices import Slice
-from truegain.core.wording import listed, named
+from truegain.auditing import AuditFamily, AuditResult, RankingResult
+from truegain.core.gate import Blocker, Gate, allowing
+from truegain.core.results import Verdict, json_value
+from truegain.core.settings import setting
+from truegain.core.slices import slice_blockers
+from truegain.core.wording import counted, listed, named
+from truegain.evidence.audit_agreement import Agreement, agreements
+from truegain.evidence.audit_contents import CANNOT_TELL
 from truegain.evidence.audit_state import AuditState
 from truegain.evidence.fingerprints import Fingerprint
 from truegain.evidence.receipts import Receipt, issue_receipt
 
-VERSION = 1
+JSON_VERSION = 1
+RECEIPT_VERSION = 2
+_FIXED = ("scope", "bar", "higher_is_better", "alpha", "margin", "tolerance", "seed", "cluster", "overlap")
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Each candidate's result, and its slices by column. With `only`, one candidate stands for the audit."""
+    """Each candidate's result, or else a `ranking`. With `only`, one model stands for the audit."""
 
     state: AuditState
     only: str | None
     by: list[str]
     results: dict[str, AuditResult]
-    slices: dict[str, dict[Hashable, tuple[Slice, ...]]]
+    ranking: RankingResult | None
+    agreements: list[Agreement]
 
     @property
-    def accepted(self) -> list[str]:
-        return [name for name, result in self.results.items() if result.accepted]
+    def parts(self) -> Sequence[AuditResult | RankingResult]:
+        return list(self.results.values()) if self.ranking is None else [self.ranking]
+
+    @property
+    def gate(self) -> Gate:
+        """Shipping needs every candidate, or the one that was named."""
+        gates = [part.gate for part in self.parts]
+        blockers = allowing(blocker for gate in gates for blocker in gate.blockers)
+        if self.dropped:
+            return Gate(False, blockers=blockers)
+        finished = all(gate.shown or gate.finished for gate in gates)
+        return Gate(all(gate.shown for gate in gates), finished, blockers)
+
+    @property
+    def dropped(self) -> bool:
+        """Whether the model that was named is shown not to be the best."""
+        return self.ranking is not None and self.only not in (None, *self.ranking.best)
+
+    @property
+    def verdict(self) -> Verdict:
+        """It is "better" or "worse" only if every candidate is."""
+        verdicts = {"worse" if self.dropped else part.verdict for part in self.parts}
+        return "better" if verdicts == {"better"} else "worse" if verdicts == {"worse"} else "undecided"
 
     @property
     def finished(self) -> bool:
-        return all(result.finished for result in self.results.values())
-
-    @property
-    def verdict(self) -> str:
-        """The audit's verdict is "better" if any candidate is, and "worse" if all are."""
-        verdicts = {result.verdict for result in self.results.values()}
-        return "better" if "better" in verdicts else "worse" if verdicts == {"worse"} else "undecided"
+        return all(part.finished for part in self.parts)
 
     @property
     def assumptions(self) -> list[str]:
-        return list(dict.fromkeys(text for result in self.results.values() for text in result.assumptions))
+        return list(dict.fromkeys(text for part in self.parts for text in part.assumptions))
 
     @property
     def unsure(self) -> int:
-        return sum(answer.picks is None for answer in self.state.final.values())
+        """The number of items with a "cannot tell"."""
+        return len(
+            {each.row for each in self.state.grades() if each.grade == CANNOT_TELL and not each.second}
+        )
 
     @property
     def labellers(self) -> dict[str, int]:
         return dict(Counter(answer.who for answer in self.state.final.values()).most_common())
 
-    def worse_slices(self, name: str) -> list[tuple[str, str]]:
-        """The column and value of each slice on which a candidate is shown worse."""
-        columns = self.slices[name].items()
-        return [
-            (str(column), str(part.name))
-            for column, parts in columns
-            for part in parts
-            if part.verdict == "worse"
-        ]
-
     def to_dict(self) -> dict[str, Any]:
-        """The whole audit's fields. If it has one candidate, that candidate's stand beside them."""
-        settings = self.state.settings
-        candidates = {
-            name: result.to_dict() | {"slices": json_value(self.slices[name])}
-            for name, result in self.results.items()
-        }
-        name, *others = candidates
-        return ({} if others else {"candidate": name, **candidates[name]}) | {
-            "accepted": bool(self.accepted),
+        """The whole audit's fields. Those of a ranking, or of a sole candidate, stand beside them."""
+        state, settings = self.state, self.state.settings
+        candidates = {name: result.to_dict() for name, result in self.results.items()}
+        own = {} if self.ranking is None else self.ranking.to_dict()
+        if len(candidates) == 1:
+            own = next({"candidate": name, **fields} for name, fields in candidates.items())
+        return own | {
+            "accepted": self.gate.accepted,
             "verdict": self.verdict,
             "finished": self.finished,
-            "incumbent": settings.systems[0],
-            "accepted_candidates": self.accepted,
-            "worse_on_a_slice": [name for name in self.results if self.worse_slices(name)],
+            "blockers": json_value(self.gate.blockers),
+            "incumbent": settings.incumbent,
+            "accepted_candidates": [name for name, result in self.results.items() if result.accepted],
+            "worse_on_a_slice": [
+                name for name, result in self.results.items() if _slice_blockers(name, result)
+            ],
             "method": "audit",
-            "alpha": settings.alpha,
-            "margin": settings.margin,
-            "seed": settings.seed,
-            "cluster": settings.cluster,
+            **{name: getattr(settings, name) for name in _FIXED},
             "judge_names": settings.judges,
-            "answered": self.state.answered,
-            "pending": len(self.state.pending),
+            "answered": state.answered,
+            "pending": len(state.pending),
             "cannot_tell": self.unsure,
             "labellers": self.labellers,
+            "agreement": json_value(self.agreements),
             "runs": settings.accounts,
             "assumptions": self.assumptions,
             "candidates": candidates,
         }
 
-    def receipt(self) -> Receipt:
+    def receipt(self, version: int = RECEIPT_VERSION) -> Receipt:
         """A receipt for the file as it is now. It stays good when the audit goes on."""
-        file, last = self.state.file, self.state.last
-        context = {
-            "version": VERSION,
-            "events": last.number if last else 0,
-            "only": self.only,
-            "by": self.by,
-            "warnings": file.settings.warnings,
-        }
+        file, last, settings = self.state.file, self.state.last, self.state.settings
+        context = {"version": version, "events": last.number if last else 0, "only": self.only, "by": self.by}
+        fields, names = self.to_dict(), list(self.results)
+        if version == 1:  # It passed if any candidate was better, and knew no blockers.
+            better = [name for name, result in self.results.items() if result.verdict == "better"]
+            context["warnings"], names = settings.warnings, better or names
+            fields |= {"accepted": bool(better), "accepted_candidates": better, "blockers": []}
+            fields["verdict"] = "better" if better else self.verdict
+        else:
+            # A receipt is shared, so it names no person. Who is accepted depends on what its reader allows.
+            del fields["labellers"], fields["accepted_candidates"]
+        if self.ranking is not None:
+            names = list(self.ranking.best) if self.only is None else [self.only]
+        against = "the other models" if settings.best else f"a bar of {settings.bar}"
         return issue_receipt(
-            self.to_dict(),
-            # An accepted receipt names no candidate that was not accepted.
-            candidate=", ".join(self.accepted or self.results),
-            incumbent=file.settings.systems[0],
+            fields,
+            candidate=", ".join(names),
+            incumbent=settings.incumbent or against,
             calibration=Fingerprint(last.hash if last else file.digest, file.digest),
             context={"audit": context},
         )
 
 
-def find(state: AuditState, *, only: str | None = None, by: Sequence[str] = ()) -> Findings:
-    """The findings, sliced by the columns named at the start and those in `by`."""
-    results = state.family.results()
-    if only is not None:
-        if only not in results:
-            names = ", ".join(map(named, results))
-            raise ValueError(f"{state.file.path} audits {names}, and no candidate named {named(only)}")
-        results = {only: results[only]}
-    columns = list(dict.fromkeys([*state.settings.slices, *(_column(state, name) for name in by)]))
-    values: dict[Hashable, Any] = {column: state.columns[column] for column in columns}
-    slices = {name: state.family.slices(name, values) if values else {} for name in results}
-    return Findings(state, only, columns, results, slices)
+def find(
+    state: AuditState, *, only: str | None = None, by: Sequence[str] = (), allow: str | Iterable[str] = ()
+) -> Findings:
+    """The findings, sliced by the columns named at the start and those in `by`. The file must be open."""
+    settings, engine = state.settings, state.engine
+    if only not in (None, *settings.candidates):
+        names = listed(settings.candidates, 50)
+        raise ValueError(f"{state.file.path} audits {names}, and no candidate named {named(only)}")
+    columns = list(dict.fromkeys([*settings.slices, *(_column(state, name) for name in by)]))
+    if not isinstance(engine, AuditFamily):
+        ranking = engine.result().with_blockers(settings.blockers, allow=allow)
+        return Findings(state, only, columns, {}, ranking, agreements(state))
+    values: dict[Hashable, Any] = {column: state.design.columns[column] for column in columns}
+    results = {}
+    for name, result in engine.results().items():
+        if only in (None, name):
+            sliced = replace(result, slices=engine.slices(name, values)) if values else result
+            doubts = list(settings.blockers)
+            if result.verdict == "better":
+                doubts += [*_slice_blockers(name, sliced), *_old_doubts(state, name)]
+            results[name] = sliced.with_blockers(doubts, allow=allow)
+    return Findings(state, only, columns, results, None, agreements(state))
+
+
+def _slice_blockers(name: str, result: AuditResult) -> list[Blocker]:
+    return [
+        blocker
+        for column, parts in result.slices.items()
+        for blocker in slice_blockers(parts, part=f"{column} slice", candidate=named(name))
+    ]
+
+
+def _old_doubts(state: AuditState, name: str) -> Iterator[Blocker]:
+    """Why today's gate would not pass what a file of version 1 certified."""
+    again = f"Start a new audit, with {setting('reuse', state.file.path.name)} to keep the grades."
+    for warning in state.settings.warnings:
+        yield Blocker("stored-warning", f"This audit began with a warning. {warning} {again}")
+    if tied := state.tied:
+        untied = AuditState(state.file, state.last.number if state.last else 0, untied=True).engine
+        if not (isinstance(untied, AuditFamily) and untied.results()[name].verdict == "better"):
+            yield Blocker(
+                "doubt-as-tie",
+                f'This audit counted "cannot tell" as a tie, on {counted(tied, "item")}. Counted against '
+                f"{named(name)}, as it is today, it leaves no certificate. {again}",
+            )
 
 
 def _column(state: AuditState, name: str) -> str:
-    matches = [column for column in state.columns if name in (column, column.rpartition(".")[2])]
+    columns = state.design.columns
+    matches = [column for column in columns if name in (column, column.rpartition(".")[2])]
     if name in matches or len(matches) == 1:
         return name if name in matches else matches[0]
     raise ValueError(
-        f"{state.file.path} has no column {named(name)} to slice by; it has {listed(state.columns, 20)}. "
-        "An audit keeps the columns named when it starts, and others that have 2 to 50 values"
+        f"{state.file.path} has no column {named(name)} to slice by; it has {listed(columns, 20)}. An audit "
+        f"keeps only the columns named with {setting('by')} when it starts"
     )

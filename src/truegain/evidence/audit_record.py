@@ -30,7 +30,9 @@ def make_record(file: AuditFile) -> str:
 
     kept = replace(
         settings,
-        choices=list(map(_numbering("class"), settings.choices)) if settings.ask == "class" else settings.choices,
+        choices=list(map(_numbering("class"), settings.choices))
+        if settings.ask == "class"
+        else settings.choices,
         instructions="",
         masked=[],
         accounts=[account | {"file": ""} for account in settings.accounts],

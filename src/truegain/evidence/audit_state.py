@@ -1,5 +1,6 @@
 """The state of an audit, worked out by replaying its file."""
 
+import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -79,6 +80,11 @@ class Answers:
     def answered(self) -> int:
         """The number of items with an answer."""
         return len(self._final_by_row.keys() | {task.row for task in self.pending})
+
+    @property
+    def tied(self) -> int:
+        """The number of "cannot tell" answers that version 1 counted as ties."""
+        return sum(answer.picks is None for answer in self.final.values())
 
     def answer_to(self, task: Task) -> Answer | None:
         """The answer, pending or final, that has graded any of what `task` asks about."""
@@ -170,7 +176,11 @@ class AuditState(Answers):
     @property
     def can_go_on(self) -> bool:
         """Whether a fixed set has its verdict, and items left that would narrow the interval."""
-        return self.settings.scope == "set" and self.finished and not self.going_on
+        if self.settings.scope != "set" or self.going_on or not self.finished:
+            return False
+        trial = copy.deepcopy(self.engine)
+        trial.go_on()
+        return not trial.finished
 
     @property
     def most_items(self) -> int:

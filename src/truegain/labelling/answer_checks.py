@@ -19,7 +19,9 @@ def check_answers(settings: Settings, items: Sequence[Item]) -> Iterator[Blocker
     for system, name in enumerate(settings.systems):
         if all(item.answers[system] is None or _blank(item.answers[system]) for item in items):
             raise ValueError(f"{named(name)} has no answer text on any item. {advice}")
-        lost = [item.id for item in items if _blank(item.answers[system]) and worst not in item.scores[system]]
+        lost = [
+            item.id for item in items if _blank(item.answers[system]) and worst not in item.scores[system]
+        ]
         if lost:
             yield Blocker(
                 "lost-text",

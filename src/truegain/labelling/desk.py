@@ -87,6 +87,14 @@ class Desk:
         self._add_about(tasks, "", "held", seat=SHEET_SEAT)
         return tasks
 
+    def lend(self, seat: str, n: int) -> list[Task]:
+        """Up to `n` tasks for a program, which is given the same ones until it answers them."""
+        holds = self.state.holds
+        taken = self._taken(page=IDLE_HOLD_SECONDS, sheet=0)
+        tasks = self.state.wanted(n, skip=[t for t in taken if holds[t].seat != seat]) or self.state.wanted(n)
+        self._add_about(tasks, "", "held", seat=seat)
+        return tasks
+
     def gave_first(self, task: Task, who: str, seat: str = SHEET_SEAT) -> bool:
         """Whether `task` is a second grading, and this person or browser gave the first."""
         first = self.state.final.get(task._replace(second=False)) if task.second else None

@@ -41,7 +41,9 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         filled.append(replace(item, earlier=earlier) if any(g is not None for g in earlier) else item)
     notes = [f"Reused from {counted(len(paths), 'earlier audit')}: {counted(len(reused), 'grade')}."]
     if conflicts:
-        notes.append(f"Graded differently at different times: {counted(len(conflicts), 'answer')}. The first stands.")
+        notes.append(
+            f"Graded differently at different times: {counted(len(conflicts), 'answer')}. The first stands."
+        )
     if unlike:
         notes.append(f"Not reused, as the scale or the instructions were different: {listed(unlike, 3)}.")
     before = any(_subject(item) in subjects for item in items)
@@ -73,7 +75,10 @@ def _grades_in(file: AuditFile) -> Iterator[tuple[Item, Hashable, _Dated]]:
         if not task.second and answer.picks is not None:
             by_row[task.row].append(answer)
     for row, item in file.graded_items(by_row):
-        for at, grades in [(-math.inf, item.earlier), *((each.at, each.grades) for each in by_row.get(row, ()))]:
+        for at, grades in [
+            (-math.inf, item.earlier),
+            *((each.at, each.grades) for each in by_row.get(row, ())),
+        ]:
             tie = settings.ask == "better" and grades == [0, 0]  # as version 1 wrote one
             for system, grade in enumerate(grades):
                 if grade is not None:

@@ -2,150 +2,156 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
 
-import numpy as np
-
-from truegain.auditing import STRATEGY
-from truegain.core.reruns import rerun_warning, runs_follow_scores
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical
-from truegain.core.wording import counted, listed, named
-from truegain.evidence.audit_file import MOST_ITEMS, Item, Settings
+from truegain.core.wording import counted, named
+from truegain.evidence.audit_contents import Grade, Item, Settings
+from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
-from truegain.labelling.sheets import CANNOT_TELL, UNSURE
-from truegain.reading.grades import falling_grades
+from truegain.labelling.masking import give_aways
+from truegain.labelling.scales import USUAL_ASK, choices_for
+from truegain.reading.grades import grade_value
 from truegain.reading.items import Items
+from truegain.reading.transcripts import without_own_prompts
 
 MOST_CANDIDATES = 8
-MOST_GRADES = 11
-_USUAL_ASK = {"grades": "grade", "preferences": "better", "classes": "class"}
-_NO_GRADES = frozenset(
-    {*UNSURE, "unsure", "not sure", "uncertain", "unknown", "don't know", "don’t know"}
-    | {"skip", "n/a", "na", "not applicable", "other"}
-)
-_SHORTEST_NAME = 4  # Shorter names, such as "old" or "a", are everyday words.
 
 
 def lay_out(
-    items: Items,
-    *,
-    budget: int,
-    alpha: float = 0.05,
-    margin: float = 0.0,
-    seed: int = 0,
-    ask: str | None = None,
-    grades: Sequence[str] | None = None,
-    cluster: str | None = None,
-    instructions: str = "",
+    items: Items, *, ask: str | None = None, grades: Sequence[object] | None = None, **chosen: Any
 ) -> tuple[Settings, list[Item]]:
-    """Fix all that an audit will rest on. `grades` names what a labeller may give, from worst to best."""
+    """Fix all that an audit will rest on. `chosen` holds the other `Settings` that the user gave."""
     if len(items.ids) > MOST_ITEMS:
         raise ValueError(f"an audit takes at most {MOST_ITEMS:,} items, and these are {len(items.ids):,}")
-    if len(items.systems) - 1 > MOST_CANDIDATES:
-        raise ValueError(f"an audit takes at most {MOST_CANDIDATES} candidates, as each answer is read")
-    ask = ask or _USUAL_ASK[items.kind]
-    choices, values = _choices(items, ask, grades)
-    if margin >= values[-1] - values[0]:
-        raise ValueError(
-            f"{setting('margin', str(margin))} would pass any candidate, as grades run from {values[0]:g} to "
-            f"{values[-1]:g}. One point in a hundred is {(values[-1] - values[0]) / 100:g}"
-        )
-    laid_out = [_item(items, row, seed) for row in range(len(items.ids))]
+    ask = ask or USUAL_ASK[items.kind]
+    choices, values = choices_for(items, ask, grades)
     settings = Settings(
         systems=list(items.systems),
         judges=list(items.judges),
+        judge_range=list(items.score_range),
         ask=ask,
         choices=choices,
         grades=values,
-        budget=budget,
-        alpha=alpha,
-        margin=margin,
-        seed=seed,
-        strategy=STRATEGY,
-        cluster=cluster,
+        cluster=items.request.cluster,
         slices=list(items.slices),
-        instructions=instructions,
-        accounts=[account.to_dict() for account in items.accounts],
-        notes=[*items.notes, *_notes(items, laid_out)],
-        warnings=list(items.warnings),
+        accounts=[account.to_dict() | {"file": PurePath(account.file).name} for account in items.accounts],
+        **chosen,
     )
-    doubts = [*check_answers(items.systems, laid_out, items.score_range[0]), *_unblinded(settings, laid_out)]
-    doubts += _uneven_runs(items)
-    return replace(settings, warnings=[*settings.warnings, *doubts]), laid_out
+    _check_question(settings, items)
+    laid_out = [_item(items, row, settings) for row in range(len(items.ids))]
+    # On a fixed set every item counts once, however it depends on the others.
+    moot = "dependent-items" if settings.scope == "set" else None
+    blockers = [each for each in items.blockers if each.code != moot]
+    return replace(
+        settings,
+        salt=_salt(laid_out) if settings.scope == "set" else 0,
+        masked=give_aways([[name] for name in items.systems], laid_out),
+        notes=[_without_home(note) for note in (*items.notes, *_notes(items, laid_out))],
+        blockers=[
+            replace(each, message=_without_home(each.message))
+            for each in (*blockers, *check_answers(settings, laid_out))
+        ],
+    ), laid_out
 
 
-def _choices(items: Items, ask: str, grades: Sequence[str] | None) -> tuple[list[str], list[float]]:
-    if grades is not None and ask != "grade":
-        raise ValueError(f"{setting('grades')} goes only with {setting('ask', 'grade')}")
-    if ask == "class":
-        if items.kind != "classes":
-            raise ValueError(
-                f"{setting('ask', 'class')} needs answers that are class labels: name the judge's column "
-                f"with {setting('report', 'COL')}"
-            )
-        return list(items.classes), [0.0, 1.0]
-    if ask == "better":
-        if len(items.systems) > 2:
-            raise ValueError(
-                "picking the better answer fits one candidate: with several, the incumbent's answer would "
-                f"recur and give itself away. Use {setting('ask', 'grade')}"
-            )
-        return [], [0.0, 1.0]
-    return _scale(_usual_grades(items) if grades is None else [grade.strip() for grade in grades])
-
-
-def _usual_grades(items: Items) -> list[str]:
-    """People grade on the judges' scale."""
-    low, high = map(float, items.score_range)
-    if (low, high) == (0, 1):
-        return ["Wrong", "Right"]
-    whole = low.is_integer() and high.is_integer() and high - low < MOST_GRADES
-    return [f"{grade:g}" for grade in np.linspace(low, high, int(high - low) + 1 if whole else 5)]
-
-
-def _scale(names: list[str]) -> tuple[list[str], list[float]]:
-    """Numbers stand for themselves, and words are spread evenly from 0 to 1."""
-    if not (all(names) and 2 <= len({name.casefold() for name in names}) == len(names) <= MOST_GRADES):
-        raise ValueError(f"there must be 2 to {MOST_GRADES} different grades, got {listed(names, 12)}")
-    if reserved := [name for name in names if canonical(name) in _NO_GRADES]:
+def _check_question(settings: Settings, items: Items) -> None:
+    low, high = settings.score_range
+    if len(settings.candidates) > MOST_CANDIDATES and not settings.best:
         raise ValueError(
-            f"{named(reserved[0])} cannot be a grade, as it has no place between worst and best. Labellers "
-            f"are always offered '{CANNOT_TELL}', which counts as a tie"
+            f"an audit takes at most {MOST_CANDIDATES} candidates, as each answer is read. To find the best "
+            f"of more, add {setting('best')}"
         )
-    try:
-        values = [float(name) for name in names]
-    except ValueError:
-        if pair := falling_grades(names):
+    if settings.ask == "better" and (len(settings.systems) != 2 or settings.incumbent is None):
+        raise ValueError(
+            f"picking the better answer fits one candidate against an incumbent. Use {setting('ask', 'grade')}"
+        )
+    if items.request.human is not None and settings.ask != USUAL_ASK[items.kind]:
+        raise ValueError(
+            f"the grades in {setting('human')} answer another question than {setting('ask', settings.ask)}"
+        )
+    for name in ("margin", "tolerance"):
+        if (amount := getattr(settings, name)) >= high - low:
             raise ValueError(
-                f"{setting('grades')} goes from worst to best, but has {named(pair[0])} before "
-                f"{named(pair[1])}. That would certify the worse model"
-            ) from None
-        return names, np.linspace(0, 1, len(names)).tolist()
-    if not (np.isfinite(values).all() and (np.diff(values) > 0).all()):
-        raise ValueError(f"grades that are numbers must rise from worst to best, got {listed(names, 12)}")
-    return names, values
+                f"{setting(name, str(amount))} covers any difference, as grades run from {low:g} to {high:g}. "
+                f"One point in a hundred is {(high - low) / 100:g}"
+            )
+    if settings.bar is not None and not low < settings.bar < high:
+        raise ValueError(
+            f"{setting('at_least' if settings.higher_is_better else 'at_most')} must lie between the grades "
+            f"{low:g} and {high:g}, got {settings.bar:g}" + ". Write 90% as 0.9" * (high == 1)
+        )
 
 
-def _item(items: Items, row: int, seed: int) -> Item:
-    name = str(items.ids[row])
+def _item(items: Items, row: int, settings: Settings) -> Item:
+    name, systems = str(items.ids[row]), range(len(items.systems))
     # One draw for all systems, so that runs with the same number stay together.
-    draw = int.from_bytes(hashlib.sha256(f"{seed} {row}".encode()).digest()[:8])
-    runs = [items.answers(system, row) for system in range(len(items.systems))]
+    draw = int.from_bytes(hashlib.sha256(f"{settings.seed} {row}".encode()).digest()[:8])
+
+    def drawn(runs: Sequence[Any], otherwise: Any = None) -> Any:
+        return runs[draw % len(runs)] if len(runs) else otherwise
+
     question = "" if items.questions is None else str(items.questions[row])
-    return Item(
+    answers = without_own_prompts([drawn(items.answers(system, row)) for system in systems], question)
+    explanations = [drawn(items.explanations(system, row), [""] * len(items.judges)) for system in systems]
+    item = Item(
         id=name,
         question=question or (f"Item {name}" if items.kind == "classes" else ""),
         reference="" if items.references is None else str(items.references[row]),
-        answers=[answers[draw % len(answers)] for answers in runs],
+        answers=answers,
         scores=[
             [None if math.isnan(score) else score for score in by] for by in items.scores[:, row].tolist()
         ],
         cluster=None if items.clusters is None else str(items.clusters[row]),
-        columns={column: str(values[row]) for column, values in {**items.columns, **items.slices}.items()},
+        columns={column: str(values[row]) for column, values in items.slices.items()},
+        explanations=explanations if any(map(any, explanations)) else [],
+        absent=[system for system in systems if not items.ran[system, row]],
     )
+    if items.request.human is None:
+        return item
+    return replace(item, earlier=_earlier(item, [drawn(items.human(s, row), "") for s in systems], settings))
+
+
+def _earlier(item: Item, cells: list[str], settings: Settings) -> list[Grade | None]:
+    """Existing grades on the audit's scale. Equal answers share one, and a crash has the worst."""
+    if not any(cells):
+        return []
+    scale = (
+        (settings.choices, settings.grades) if settings.ask == "grade" else (["0", "0.5", "1"], [0, 0.5, 1])
+    )
+    shared: dict[int, Grade | None] = {}
+    for name, first, cell in zip(settings.systems, item.first_alike(), cells, strict=True):
+        try:
+            grade = grade_value(cell, *scale)
+        except ValueError as error:
+            raise ValueError(
+                f"{setting('human')}, for {named(name)} on item {named(item.id)}: {error}"
+            ) from None
+        if grade is not None and shared.setdefault(first, grade) != grade:
+            raise ValueError(
+                f"{setting('human')} gives one answer to item {named(item.id)} two different grades"
+            )
+    return [
+        None if system in item.absent else settings.grades[0] if answer is None else shared.get(first)
+        for system, (answer, first) in enumerate(zip(item.answers, item.first_alike(), strict=True))
+    ]
+
+
+def _salt(items: list[Item]) -> int:
+    """A model may have been tuned on the items that the last audit drew, so new answers get new draws."""
+    digest = hashlib.sha256()
+    for item in items:
+        digest.update(ascii([answer and answer.text for answer in item.answers]).encode())
+    return int.from_bytes(digest.digest()[:6])
+
+
+def _without_home(text: str) -> str:
+    """The name of the home folder is usually the login name."""
+    home = Path("~").expanduser()
+    return text.replace(str(home), "~") if home.name else text
 
 
 def _notes(items: Items, laid_out: list[Item]) -> list[str]:
@@ -154,8 +160,11 @@ def _notes(items: Items, laid_out: list[Item]) -> list[str]:
         notes.append(
             f"No judge's scores were found, so none steer. Name them with {setting('score', 'NAME')}."
         )
-    if any(account.runs > len(laid_out) + account.unmatched for account in items.accounts):
+    if any(account.runs > len(laid_out) for account in items.accounts):
         notes.append("Where an item was run several times, people grade one run, drawn at random.")
+    for name, ran in zip(items.systems, items.ran, strict=True):
+        if absent := int((~ran).sum()):
+            notes.append(f"{named(name)} lacks {counted(absent, 'item')}. That counts against any verdict.")
     if items.questions is None:
         shown = "each item's id in its place" if items.kind == "classes" else "only the answers"
         notes.append(
@@ -166,33 +175,3 @@ def _notes(items: Items, laid_out: list[Item]) -> list[str]:
             f"The question is empty for {counted(unasked, 'item')}. Check {setting('question', 'COL')}."
         )
     return notes
-
-
-def _uneven_runs(items: Items) -> list[str]:
-    return [
-        rerun_warning(named(name))
-        for name, runs, scores in zip(items.systems, items.runs, items.scores, strict=True)
-        if any(runs_follow_scores(np.bincount(runs.items)[items.shared], by_judge) for by_judge in scores.T)
-    ]
-
-
-def _unblinded(settings: Settings, items: list[Item]) -> list[str]:
-    """A model's text is shown as it is, so say when a model signs its answers."""
-    warnings = []
-    for system, name in enumerate(settings.systems):
-        short = name.rsplit("/", 1)[-1]
-        if len(short) < _SHORTEST_NAME:
-            continue
-        pattern = re.compile(rf"(?<!\w){re.escape(short)}(?!\w)", re.IGNORECASE)
-        signed = sum(
-            [bool(pattern.search(answer or "")) for answer in item.answers]
-            == [answer == item.answers[system] for answer in item.answers]
-            and len(set(item.answers)) > 1
-            for item in items
-        )
-        if signed:
-            warnings.append(
-                f"The name of {named(name)} appears in {counted(signed, 'answer')} of its own and not in the "
-                "others beside them, so labellers may tell whose those are."
-            )
-    return warnings

@@ -4,13 +4,15 @@ from argparse import ArgumentParser
 from math import isfinite
 from pathlib import Path
 
-from truegain.cli.arguments import Commands, add_command, count, fraction, level, number, seed
+from truegain.cli.arguments import Commands, add_allow, add_command, count, fraction, level, number, seed
 from truegain.cli.item_options import add_item_options
+from truegain.cli.options.audit_page import add_page_commands
+from truegain.cli.options.audit_sheets import add_sheet_commands
 
 _margin = number(float, lambda x: isfinite(x) and x >= 0, "a number of at least 0")
-_gain = number(float, isfinite, "a number")
-_port = number(int, lambda x: 0 <= x < 2**16, "a whole number from 0 to 65535")
-_GATE = "0 certified, 1 finished and not certified, 3 labels still wanted"
+_finite = number(float, isfinite, "a number")
+_SCOPES = ("population", "set")
+_GATE = "0 ship, 1 not certified, 3 labels are wanted or a blocker stands"
 
 
 def define(commands: Commands) -> None:
@@ -21,25 +23,19 @@ def define(commands: Commands) -> None:
         "Run `start`, then `label` (or `sheet` and `load`), then `status`. To try it, run `demo`.",
     )
     steps = audit.add_subparsers(dest="step", required=True, title="steps", metavar="STEP")
-    for name, module, add_options, purpose, statuses in (
-        ("demo", "audit_label", _demo, "label a small made-up example", "0 stopped"),
-        ("plan", "audit_start", _plan, "estimate the budget needed", "0 a budget was found, 1 too few items"),
-        ("start", "audit_start", _start, "make an audit file from two or more models' answers", "0 made"),
-        ("label", "audit_label", _label, "open the labelling page", "0 stopped"),
-        (
-            "sheet",
-            "audit_label",
-            _sheet,
-            "write the next items to a spreadsheet",
-            "0 written, 1 none are wanted",
-        ),
-        ("load", "audit_label", _load, "take the answers from a filled-in spreadsheet", "0 loaded"),
-        ("status", "audit", _status, "give the verdict so far", _GATE),
-        ("extend", "audit", _extend, "go on after 'undecided', with a larger budget", "0 extended"),
-    ):
-        add_options(
-            add_command(steps, name, purpose, statuses, run=f"{module}:{name}", page=name == "status")
-        )
+
+    def add(name: str, module: str, purpose: str, statuses: str) -> ArgumentParser:
+        return add_command(steps, name, purpose, statuses, run=f"{module}:{name}", page=name == "status")
+
+    _start(add("start", "audit_start", "make an audit file from models' answers", "0 made"))
+    add_page_commands(steps)
+    add_sheet_commands(steps)
+    _status(add("status", "audit_status", "give the verdict so far", _GATE))
+    _record(
+        add("record", "audit_status", "write a copy without text or names, to commit for CI", "0 written")
+    )
+    _extend(add("extend", "audit_status", "raise the budget, or go on after a set's verdict", "0 extended"))
+    _plan(add("plan", "audit_start", "estimate the labels needed", "0 a budget was found, 1 too few items"))
 
 
 def _audit_file(parser: ArgumentParser) -> None:
@@ -65,23 +61,60 @@ def _test(parser: ArgumentParser) -> None:
     )
 
 
+def _question(parser: ArgumentParser, title: str) -> None:
+    add = parser.add_argument_group(title).add_argument
+    add("--scope", choices=_SCOPES, help="items like these (population, the default), or these alone (set)")
+    add("--at-least", metavar="X", type=_finite, help="is one model's mean grade above X?")
+    add("--at-most", metavar="X", type=_finite, help="is it below X? Grades then count something bad")
+    add("--best", action="store_true", default=None, help="which of up to 50 models is best on these items?")
+    add(
+        "--tolerance", metavar="X", type=_margin, help="on a set, stop once models are shown to be this close"
+    )
+
+
 def _start(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the audit").add_argument
-    add("--budget", metavar="N", type=count, required=True, help="the most items to label for each candidate")
     add("--out", metavar="FILE", type=Path, required=True, help="the audit file to make")
+    add(
+        "--budget",
+        metavar="N",
+        type=count,
+        help="the most items to label for each candidate (default: no cap)",
+    )
     add(
         "--instructions",
         metavar="TEXT",
         default="",
         help="what to tell labellers, or a text file that says it",
     )
+    add(
+        "--overlap",
+        metavar="SHARE",
+        type=fraction,
+        default=0.0,
+        help="have a second person grade this share of items too",
+    )
+    add(
+        "--reuse",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="take the grades in these earlier audit files",
+    )
+    add("--human-is-random", action="store_true", help="the items graded in --human were drawn at random")
+    _question(parser, "the question, if not whether the candidate beats the incumbent on the population")
+    parser.set_defaults(tolerance=0.0)
     _test(parser)
-    add_item_options(parser)
+    add_item_options(parser, people=True)
 
 
 def _plan(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what you expect").add_argument
-    add("--gain", type=_gain, required=True, help="the true gain to detect; 0.05 is five points of accuracy")
+    add(
+        "--gain", type=_finite, required=True, help="the true gain to detect; 0.05 is five points of accuracy"
+    )
     add("--power", type=level, default=0.8, help="wanted chance of certifying (default 0.8)")
     add(
         "--agreement",
@@ -91,82 +124,41 @@ def _plan(parser: ArgumentParser) -> None:
     )
     add("--pilot", metavar="FILE", type=Path, help="learn that from an audit file of these items")
     _test(parser)
-    add_item_options(parser)
-
-
-def _page(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("the page").add_argument
-    add("--port", type=_port, help="default 8765, or any free port if that is taken")
-    add("--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1: this machine only)")
-    add("--no-browser", action="store_true", help="print the address without opening it")
-    add("--new-token", action="store_true", help="make every earlier address stop working")
-
-
-def _reclaim(parser: ArgumentParser) -> None:
-    parser.add_argument("--reclaim", action="store_true", help="include the items that are out on sheets")
-
-
-def _label(parser: ArgumentParser) -> None:
-    _audit_file(parser)
-    _reclaim(parser)
-    _page(parser)
-
-
-def _demo(parser: ArgumentParser) -> None:
-    parser.set_defaults(reclaim=False)
-    parser.add_argument(
-        "--out",
-        dest="file",
-        metavar="FILE",
-        type=Path,
-        default=Path("demo.audit"),
-        help="the audit file to make, or to go on with (default demo.audit)",
-    )
-    _page(parser)
-
-
-def _sheet(parser: ArgumentParser) -> None:
-    _audit_file(parser)
-    parser.add_argument("--n", type=count, default=50, help="the most rows to write (default 50)")
-    parser.add_argument(
-        "--out", metavar="SHEET", type=Path, required=True, help="a new .xlsx, .csv or .tsv file"
-    )
-    _reclaim(parser)
-
-
-def _load(parser: ArgumentParser) -> None:
-    _audit_file(parser)
-    parser.add_argument("sheet", metavar="SHEET", type=Path, help="the sheet, in any order and any format")
-    parser.add_argument("--who", metavar="NAME", help="who filled it in (default: the sheet's file name)")
-    parser.add_argument(
-        "--worksheet", metavar="NAME", help="the worksheet to read, if several have the columns"
-    )
+    add_item_options(parser, people=True)
 
 
 def _status(parser: ArgumentParser) -> None:
     _audit_file(parser)
     add = parser.add_argument
-    add(
-        "--candidate",
-        metavar="NAME",
-        help="report on this candidate alone (default: pass if any is certified)",
-    )
-    add(
-        "--by",
-        metavar="COL",
-        action="append",
-        default=[],
-        help="also give the gain by slice; may be repeated",
-    )
+    add("--candidate", metavar="NAME", help="report on this candidate alone (default: all must pass)")
+    add("--by", metavar="COL", action="append", default=[], help="also give the gain by this stored column")
     add("--receipt", metavar="PATH", type=Path, help="save a receipt for `truegain verify`")
-    fixed = parser.add_argument_group(
-        "fixed by `start`; if given here, they must be what the audit began with"
+    add(
+        "--examples",
+        metavar="N",
+        type=count,
+        nargs="?",
+        const=3,
+        default=0,
+        help="put N (default 3) wins, losses and disagreements with the judge, with their text, in --html",
     )
-    fixed.add_argument("--alpha", type=level)
-    fixed.add_argument("--margin", type=_margin)
-    fixed.add_argument("--cluster", metavar="COL")
+    add_allow(add)
+    _question(parser, "the question; if given here, it must be what the audit began with")
+    fixed = parser.add_argument_group("likewise, the test").add_argument
+    fixed("--incumbent", metavar="NAME")
+    fixed("--alpha", type=level)
+    fixed("--margin", type=_margin)
+    fixed("--seed", type=seed)
+    fixed("--cluster", metavar="COL")
+
+
+def _record(parser: ArgumentParser) -> None:
+    _audit_file(parser)
+    parser.add_argument("--out", metavar="FILE", type=Path, required=True, help="the record, a JSON file")
 
 
 def _extend(parser: ArgumentParser) -> None:
     _audit_file(parser)
-    parser.add_argument("--budget", metavar="N", type=count, required=True, help="the new total budget")
+    parser.add_argument(
+        "--budget", metavar="N", type=count, help="the new total; without it, a set goes on after its verdict"
+    )

@@ -1,0 +1,221 @@
+"""`audit start` and `audit plan`: the steps that read the models' answers."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from truegain.auditing import AuditPlan, plan_audit
+from truegain.core.checks import check_whole
+from truegain.core.gate import allowing, checked_codes
+from truegain.core.settings import setting
+from truegain.evidence.audit_contents import Item, Settings
+from truegain.evidence.audit_design import Design
+from truegain.evidence.audit_file import AuditFile, already_exists, create_audit_file
+from truegain.evidence.audit_state import Answers
+from truegain.labelling.reuse import reuse_grades
+from truegain.labelling.starting import lay_out
+from truegain.reading.items import read_items
+from truegain.workflows.saved_audit import SavedAudit
+
+MOST_INSTRUCTIONS = 30_000
+
+FilePath = str | os.PathLike[str]
+
+
+def start_audit(
+    sources: Any,
+    out: FilePath,
+    *,
+    scope: str | None = None,
+    at_least: float | None = None,
+    at_most: float | None = None,
+    best: bool = False,
+    budget: int | None = None,
+    alpha: float = 0.05,
+    margin: float = 0.0,
+    tolerance: float = 0.0,
+    seed: int = 0,
+    ask: str | None = None,
+    grades: Sequence[object] | None = None,
+    instructions: FilePath = "",
+    overlap: float = 0.0,
+    human_is_random: bool = False,
+    reuse: FilePath | Iterable[FilePath] = (),
+    allow: str | Iterable[str] = (),
+    **reading: Any,
+) -> SavedAudit:
+    """Make an audit file, as ``truegain audit start`` does. Bad input, or a blocker, leaves no file.
+
+    Args:
+        sources: A table, log or dataframe; a list of them, the incumbent's first; or ``{name: source}``.
+        out: The file to make. It must not exist.
+        scope: ``"population"`` (the default) asks about items like these, and ``"set"`` about these items.
+        at_least, at_most: A bar for one model's mean grade, in place of an incumbent.
+        best: Ask which of up to 50 models is best on these items.
+        budget: The most items to label for each candidate. By default there is no cap.
+        alpha: The chance of a false approval.
+        margin: A loss that is tolerated, in the units of the grades.
+        tolerance: On a set, stop once the models are shown to be this close.
+        seed: The seed of the draws.
+        ask: Whether labellers ``"grade"`` each answer, pick the ``"better"`` or pick a ``"class"``.
+        grades: What labellers may give, from worst to best.
+        instructions: What to tell labellers, or a text file that says it.
+        overlap: The share of items that a second person grades too. The first grade counts.
+        human_is_random: Whether the items with grades in ``human`` were drawn at random.
+        reuse: Earlier audit files, whose grades are not asked for again.
+        allow: The codes of blockers to go ahead with.
+        **reading: How to read the sources, as for `truegain.reading.items.read_items`: ``score``, ``id``,
+            ``incumbent``, ``candidate``, ``human``, ``show``, ``by`` and so on.
+
+    Returns:
+        The audit, to be labelled and read.
+    """
+    path, codes = Path(out), checked_codes(allow)
+    if os.path.lexists(path):
+        raise ValueError(already_exists(path))
+    earlier = [Path(each) for each in ([reuse] if isinstance(reuse, str | os.PathLike) else reuse)]
+    chosen = {
+        "scope": scope or ("set" if best else "population"),
+        "best": bool(best),
+        "bar": _bar(at_least, at_most, reading),
+        "budget": None if budget is None else check_whole(budget, setting("budget"), least=1),
+        "seed": check_whole(seed, setting("seed"), least=0),
+        "human_is_random": bool(human_is_random),
+        "instructions": _instructions(instructions),
+        **{
+            n: _number(n, x)
+            for n, x in (("alpha", alpha), ("margin", margin), ("tolerance", tolerance), ("overlap", overlap))
+        },
+    }
+    _check_together(chosen | reading | {"reuse": earlier})
+    if best and not (reading.get("incumbent") or reading.get("candidate")):
+        reading["every_system"] = True
+    settings, items = lay_out(read_items(sources, texts=True, **reading), ask=ask, grades=grades, **chosen)
+    settings = replace(settings, blockers=list(allowing(settings.blockers, codes)))
+    if standing := [blocker for blocker in settings.blockers if not blocker.allowed]:
+        doubts = (
+            f"{each.message} To go ahead anyway, add {setting('allow', each.code)}" for each in standing
+        )
+        raise ValueError("no audit was started, as its verdict could not be trusted. " + ". ".join(doubts))
+    if earlier:
+        settings, items = reuse_grades(settings, items, earlier)
+    # Whatever the statistics refuse, they refuse before a file is made.
+    strategy = Design(settings, items).begin().strategy
+    create_audit_file(path, replace(settings, strategy=strategy), items)
+    return SavedAudit(path)
+
+
+def plan_budget(
+    sources: Any,
+    *,
+    gain: float,
+    power: float = 0.8,
+    agreement: float = 0.8,
+    pilot: FilePath | None = None,
+    alpha: float = 0.05,
+    margin: float = 0.0,
+    seed: int = 0,
+    ask: str | None = None,
+    grades: Sequence[object] | None = None,
+    **reading: Any,
+) -> tuple[Settings, dict[str, AuditPlan]]:
+    """The settings that an audit of these sources would have, and the labels that each candidate needs."""
+    read = read_items(sources, texts=True, **reading)
+    settings, items = lay_out(read, ask=ask, grades=grades, alpha=alpha, margin=margin, seed=seed)
+    design, pilots = (
+        Design(settings, items),
+        {} if pilot is None else _pilot_grades(Path(pilot), settings, items),
+    )
+    scores = design.scores if settings.higher_is_better else sum(read.score_range) - design.scores
+    return settings, {
+        name: plan_audit(
+            scores[0],
+            scores[system],
+            gain=gain,
+            power=power,
+            alpha=alpha / len(settings.candidates),
+            margin=margin,
+            score_range=settings.score_range,
+            identical=design.alike[system] == 0,
+            clusters=design.clusters,
+            pilot={
+                row: (grades[0], grades[system])[:: 1 if settings.higher_is_better else -1]
+                for row, grades in pilots.items()
+                if isinstance(grades[0], Real) and isinstance(grades[system], Real)
+            },
+            agreement=agreement,
+            rng=seed,
+        )
+        for system, name in enumerate(settings.candidates, start=1)
+    }
+
+
+def _number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(float(value)) < float("inf"):
+        raise ValueError(f"{setting(name)} must be a number, got {value!r}")
+    return float(value)
+
+
+def _bar(at_least: float | None, at_most: float | None, reading: dict[str, Any]) -> float | None:
+    """The bar, if any. Its side says which way is better, so that goes into `reading`."""
+    if at_least is None and at_most is None:
+        return None
+    name, bar, direction, opposite = "at_least", at_least, "higher_is_better", "lower_is_better"
+    if at_most is not None:
+        name, bar, direction, opposite = "at_most", at_most, opposite, direction
+    if reading.get(opposite) or None not in (at_least, at_most):
+        other = opposite if reading.get(opposite) else "at_least"
+        raise ValueError(f"{setting(name)} and {setting(other)} disagree about which way is better")
+    reading |= {direction: True, "alone": True}
+    return _number(name, bar)
+
+
+def _check_together(given: dict[str, Any]) -> None:
+    if not 0 <= given["overlap"] <= 1:
+        raise ValueError(f"{setting('overlap')} is a share, from 0 to 1; got {given['overlap']:g}")
+    if given["tolerance"] and given["scope"] != "set":
+        raise ValueError(f"{setting('tolerance')} goes with {setting('scope', 'set')} or {setting('best')}")
+    if given["human_is_random"] and given.get("human") is None:
+        raise ValueError(f"{setting('human_is_random')} describes the grades in {setting('human', 'COL')}")
+    if given["human_is_random"] and given["reuse"]:
+        raise ValueError(
+            f"the grades from {setting('reuse')} are no random sample, so they cannot join one. Leave out "
+            f"that or {setting('human_is_random')}"
+        )
+    if given["best"]:
+        if given["scope"] != "set" or given["bar"] is not None:
+            raise ValueError(f"{setting('best')} asks about these items, and takes no other scope and no bar")
+        for name in ("margin", "by", "cluster", "human_is_random"):
+            if given.get(name):
+                raise ValueError(f"{setting(name)} does not apply to {setting('best')}")
+
+
+def _instructions(given: FilePath) -> str:
+    text = os.fspath(given)
+    if text != given or os.path.isfile(text) or text.lower().endswith((".txt", ".md")):  # noqa: PTH113 (any text)
+        try:
+            text = Path(text).read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise ValueError(f"{setting('instructions', text)} must be plain text, saved as UTF-8") from None
+    if len(text) > MOST_INSTRUCTIONS:
+        raise ValueError(
+            f"{setting('instructions')} may have at most {MOST_INSTRUCTIONS:,} characters, got {len(text):,}"
+        )
+    return text.strip()
+
+
+def _pilot_grades(path: Path, settings: Settings, items: list[Item]) -> dict[int, list[Any]]:
+    with AuditFile(path) as file:
+        if (file.settings.systems, file.settings.grades) != (settings.systems, settings.grades):
+            raise ValueError(
+                f"{setting('pilot', str(path))} must audit the same models, in the same order and on the same scale"
+            )
+        answers = Answers(file).final.items()
+        grades = {file.item(task.row).id: answer.grades for task, answer in answers if not task.second}
+    found = {row: grades[item.id] for row, item in enumerate(items) if item.id in grades}
+    if not found:
+        raise ValueError(f"{setting('pilot', str(path))} has no answer to any of these items")
+    return found
