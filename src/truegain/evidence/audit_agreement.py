@@ -1,4 +1,4 @@
-"""How often two people agree on the items that both graded, and how often each judge agrees with the first."""
+"""How often two people agree on the items that both graded, and each judge with the first of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

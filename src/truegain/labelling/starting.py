@@ -67,7 +67,7 @@ def _check_question(settings: Settings, items: Items) -> None:
         )
     if settings.ask == "better" and (len(settings.systems) != 2 or settings.incumbent is None):
         raise ValueError(
-            f"picking the better answer fits one candidate against an incumbent. Use {setting('ask', 'grade')}"
+            f"picking the better answer fits an incumbent and one candidate. Use {setting('ask', 'grade')}"
         )
     if items.request.human is not None and settings.ask != USUAL_ASK[items.kind]:
         raise ValueError(
@@ -76,7 +76,7 @@ def _check_question(settings: Settings, items: Items) -> None:
     for name in ("margin", "tolerance"):
         if (amount := getattr(settings, name)) >= high - low:
             raise ValueError(
-                f"{setting(name, str(amount))} covers any difference, as grades run from {low:g} to {high:g}. "
+                f"{setting(name, str(amount))} covers any gain, as grades run from {low:g} to {high:g}. "
                 f"One point in a hundred is {(high - low) / 100:g}"
             )
     if settings.bar is not None and not low < settings.bar < high:

@@ -140,7 +140,8 @@ def _of_several(findings: Findings, parts: dict[str, Summary]) -> Summary:
     columns = ("Candidate", "Finding", "Gain, points" if scale == 100 else "Gain", "Labels")
     caption = f"The intervals hold all together with {percent(1 - 2 * settings.alpha)} confidence."
     tables = [replace(t, title=f"{t.title}: {name}") for name, part in parts.items() for t in part.tables]
-    assert isinstance(chart := first.charts[0], IntervalChart)
+    chart = first.charts[0]
+    assert isinstance(chart, IntervalChart)
     return Summary(
         headline,
         f"{statement} The chance of certifying any candidate falsely is at most {percent(settings.alpha)}.",

@@ -211,7 +211,7 @@ def _pilot_grades(path: Path, settings: Settings, items: list[Item]) -> dict[int
     with AuditFile(path) as file:
         if (file.settings.systems, file.settings.grades) != (settings.systems, settings.grades):
             raise ValueError(
-                f"{setting('pilot', str(path))} must audit the same models, in the same order and on the same scale"
+                f"{setting('pilot', str(path))} must audit the same models, in order, on the same scale"
             )
         answers = Answers(file).final.items()
         grades = {file.item(task.row).id: answer.grades for task, answer in answers if not task.second}

@@ -42,7 +42,7 @@ class SavedAudit:
             ]
 
     def wanted(self, id: object) -> dict[str, Response | None]:
-        """The answers to an item that need a grade, by system. One of several equal answers stands for all."""
+        """The answers to an item that need a grade, by system. Equal answers may be listed once."""
         desk = self._open()
         with desk.turn():
             task = self._tasks([id])[0]

@@ -36,7 +36,7 @@ def extend(arguments: Namespace) -> Outcome:
         doubling = first << ((budget - 1) // first).bit_length()
         if doubling > budget and state.settings.scope != "set" and not state.finished:
             notes.append(
-                f"An audit goes on in doublings of its first budget, so {doubling:,} has a much better chance."
+                f"An audit goes on in doublings of its first budget, so {doubling:,} has a far better chance."
             )
     summary = Summary(
         headline,

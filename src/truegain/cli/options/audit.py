@@ -6,7 +6,7 @@ from pathlib import Path
 
 from truegain.cli.arguments import Commands, add_allow, add_command, count, fraction, level, number, seed
 from truegain.cli.item_options import add_item_options
-from truegain.cli.options.audit_page import add_page_commands
+from truegain.cli.options.audit_page import add_demo_command, add_label_command
 from truegain.cli.options.audit_sheets import add_sheet_commands
 
 _margin = number(float, lambda x: isfinite(x) and x >= 0, "a number of at least 0")
@@ -27,8 +27,9 @@ def define(commands: Commands) -> None:
     def add(name: str, module: str, purpose: str, statuses: str) -> ArgumentParser:
         return add_command(steps, name, purpose, statuses, run=f"{module}:{name}", page=name == "status")
 
+    add_demo_command(steps)
     _start(add("start", "audit_start", "make an audit file from models' answers", "0 made"))
-    add_page_commands(steps)
+    add_label_command(steps)
     add_sheet_commands(steps)
     _status(add("status", "audit_status", "give the verdict so far", _GATE))
     _record(
