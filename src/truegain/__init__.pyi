@@ -30,5 +30,9 @@ from .identification.interval import identified_interval as identified_interval
 from .planning.records import Plan as Plan
 from .planning.records import plan as plan
 from .planning.records import plan_from_pilot as plan_from_pilot
+from .workflows.audit_start import start_audit as start_audit
+from .workflows.audit_status import AuditStatus as AuditStatus
+from .workflows.saved_audit import SavedAudit as SavedAudit
+from .workflows.saved_audit import open_audit as open_audit
 
 __version__: str
