@@ -108,7 +108,11 @@ def test_one_item_of_each_cluster_is_used():
     audit = start(write_logs(), "--cluster", "passage", budget=200)
     assert label_by_sheets(audit, n=200).fields["items"] == 200
     with Desk(audit) as desk:
-        assert len({desk.file.item(task.row).cluster for task in desk.state.final}) == len(desk.state.final) == 200
+        assert (
+            len({desk.file.item(task.row).cluster for task in desk.state.final})
+            == len(desk.state.final)
+            == 200
+        )
 
 
 def test_several_candidates_pass_only_all_together_or_by_name():
@@ -118,7 +122,11 @@ def test_several_candidates_pass_only_all_together_or_by_name():
     run = status(audit, "--json")
     found = {name: (each["verdict"], each["alpha"]) for name, each in run.fields["candidates"].items()}
     assert (run.status, found) == (1, {NEW: ("better", 0.025), THIRD: ("worse", 0.025)})
-    assert (run.fields["accepted"], run.fields["accepted_candidates"], next_step(run).status) == (False, [NEW], 0)
+    assert (run.fields["accepted"], run.fields["accepted_candidates"], next_step(run).status) == (
+        False,
+        [NEW],
+        0,
+    )
     assert [status(audit, "--candidate", name).status for name in (NEW, THIRD, "other")] == [0, 1, 2]
     status(audit, "--candidate", NEW, "--receipt", "r.json")
     assert load_receipt("r.json").candidate == NEW
@@ -134,7 +142,11 @@ def test_a_slice_shown_worse_blocks_until_it_is_allowed(scope):
     audit = started(write_logs(edit=fail_on_rare), "--by", "topic", "--scope", scope)
     run = graded_status(audit, batch=200)
     assert standing(run) == (3, ["slice-worse"]) and run.fields["worse_on_a_slice"] == [NEW]
-    assert (run.fields["verdict"], run.fields["accepted"], run.fields["accepted_candidates"]) == ("better", False, [])
+    assert (run.fields["verdict"], run.fields["accepted"], run.fields["accepted_candidates"]) == (
+        "better",
+        False,
+        [],
+    )
     status(audit, "--receipt", "blocked.json")
     allowed = status(audit, "--allow", "slice-worse", "--json", "--receipt", "allowed.json")
     assert standing(allowed) == (0, []) and allowed.fields["blockers"][0]["allowed"]
@@ -190,7 +202,10 @@ def test_picking_the_better_answer(accuracies, verdict, options):
 
 
 def test_picking_a_class_whatever_its_spelling_and_only_where_the_models_differ():
-    rows = {name: [name, old.upper(), new, judge, f"It is a {truth}"] for name, old, new, judge, truth in upgrade()}
+    rows = {
+        name: [name, old.upper(), new, judge, f"It is a {truth}"]
+        for name, old, new, judge, truth in upgrade()
+    }
     table = write_csv("table.csv", rows.values(), [*HEADER[:4], "question"])
     columns = ("--incumbent", "old", "--candidate", "new", "--report", "judge")
     assert truegain("audit", "start", table, *columns, "--out", "a.audit").status == 0
@@ -317,15 +332,22 @@ def retried():
 
 
 def lost_text():
-    return write_logs(edit=lambda system, row: row | {"answer": ""} if not system and row["topic"] == "rare" else row)
+    return write_logs(
+        edit=lambda system, row: row | {"answer": ""} if not system and row["topic"] == "rare" else row
+    )
 
 
 def scored_on_more_than_the_text():
-    return write_logs(edit=lambda system, row: row | {"answer": "Done.", JUDGE: 1 - system} if row["topic"] == "rare" else row)
+    return write_logs(
+        edit=lambda system, row: (
+            row | {"answer": "Done.", JUDGE: 1 - system} if row["topic"] == "rare" else row
+        )
+    )
 
 
 @pytest.mark.parametrize(
-    ("logs", "code"), [(retried, "retried"), (lost_text, "lost-text"), (scored_on_more_than_the_text, "lost-text")]
+    ("logs", "code"),
+    [(retried, "retried"), (lost_text, "lost-text"), (scored_on_more_than_the_text, "lost-text")],
 )
 def test_a_blocker_is_refused_at_the_start_and_stays_in_view_once_allowed(logs, code):
     run = begin(logs())
@@ -344,7 +366,9 @@ def test_a_shown_column_parts_answers_that_end_alike():
 
 
 def test_the_page_holds_users_text_only_on_request():
-    audit = started(write_logs((0.6, 0.8), edit=lambda system, row: row | {"question": f"<i>{row['question']}"}))
+    audit = started(
+        write_logs((0.6, 0.8), edit=lambda system, row: row | {"question": f"<i>{row['question']}"})
+    )
     grade(audit, batch=100)
     assert status(audit, "--examples").status == 2
     status(audit, "--html", "plain.html")

@@ -58,7 +58,12 @@ def test_other_answers_to_one_set_get_other_draws_even_with_no_judge():
 @pytest.mark.parametrize("scope", ["population", "set"])
 @pytest.mark.parametrize(
     ("side", "bar", "verdict"),
-    [("--at-least", 0.6, "better"), ("--at-least", 0.97, "worse"), ("--at-most", 0.4, "better"), ("--at-most", 0.03, "worse")],
+    [
+        ("--at-least", 0.6, "better"),
+        ("--at-least", 0.97, "worse"),
+        ("--at-most", 0.4, "better"),
+        ("--at-most", 0.03, "worse"),
+    ],
 )
 def test_one_model_against_a_bar_by_sheets(scope, side, bar, verdict):
     upper = side == "--at-most"
@@ -82,7 +87,9 @@ def test_a_bar_written_as_a_percentage_is_refused():
 def test_a_random_sample_passes_a_bar_as_clopper_and_pearson_would(unsafe, code):
     rows = [[i, f"Question {i}", f"Reply {i}", 0, int(i < 2 * unsafe) if i % 2 else ""] for i in range(900)]
     table = write_csv("model.csv", rows, ["id", "question", "answer", JUDGE, "unsafe"])
-    assert status(started([table], "--at-most", 0.02, "--human", "unsafe", "--human-is-random")).status == code
+    assert (
+        status(started([table], "--at-most", 0.02, "--human", "unsafe", "--human-is-random")).status == code
+    )
 
 
 def test_losers_drop_out_of_a_ranking_and_the_best_can_be_named():

@@ -104,9 +104,24 @@ def test_a_grade_belongs_to_what_was_graded_and_how(change, options, reused):
 def test_a_grade_follows_the_answer_and_not_the_name():
     old, new = write_logs(n=60)
     grade(started([old, new]))
-    assert truegain(
-        "audit", "start", new, old, "--names", OLD, NEW, "--score", JUDGE, "--reuse", "a.audit", "--out", "b.audit"
-    ).status == 0
+    assert (
+        truegain(
+            "audit",
+            "start",
+            new,
+            old,
+            "--names",
+            OLD,
+            NEW,
+            "--score",
+            JUDGE,
+            "--reuse",
+            "a.audit",
+            "--out",
+            "b.audit",
+        ).status
+        == 0
+    )
     assert grade("b.audit") is not None and status("b.audit", "--json").fields["verdict"] == "worse"
     texts = {row[0]: row[3] for row in read_csv(new)[1:]}
     assert all(grades[0] == ("good" in texts[id]) for id, grades in earlier_grades("b.audit").items())
@@ -114,7 +129,10 @@ def test_a_grade_follows_the_answer_and_not_the_name():
 
 def test_without_questions_one_items_answer_does_not_grade_anothers():
     rows = [[i, "yes" if i % 2 else "no", "no" if i % 2 else "yes", 1, 1] for i in range(60)]
-    logs = [write_csv(f"{name}.csv", [[r[0], r[1 + s], 1] for r in rows], ["id", "answer", JUDGE]) for s, name in enumerate((OLD, NEW))]
+    logs = [
+        write_csv(f"{name}.csv", [[r[0], r[1 + s], 1] for r in rows], ["id", "answer", JUDGE])
+        for s, name in enumerate((OLD, NEW))
+    ]
     asked = grade(started(logs), rounds=1)
     started(logs, "--reuse", "a.audit", out="b.audit")
     assert set(earlier_grades("b.audit")) == {id for id, *_ in asked}
@@ -126,7 +144,9 @@ def test_of_conflicting_grades_the_first_stands_in_any_order_of_files():
     grade(started(logs, out="second.audit"), how=lambda text: 0, rounds=1)
     for files in (("first.audit", "second.audit"), ("second.audit", "first.audit")):
         run = begin(logs, "--reuse", *files, out=f"{files[0]}.next")
-        assert list(earlier_grades(f"{files[0]}.next").values()) == [[1, 1]] * 10 and "20 answers" in run.prose
+        assert (
+            list(earlier_grades(f"{files[0]}.next").values()) == [[1, 1]] * 10 and "20 answers" in run.prose
+        )
 
 
 def test_a_population_report_points_to_the_set_when_the_items_were_audited_before():
@@ -141,7 +161,11 @@ def test_grades_are_reused_from_version_1_except_a_doubt_about_the_whole_item():
     with AuditFile(Path("old.audit")) as file:
         items = list(file.items())
     logs = [
-        write_csv(f"{name}.csv", [[i.id, i.question, i.reference, i.answers[s].text, 1] for i in items], ["id", "question", "reference", "answer", JUDGE])
+        write_csv(
+            f"{name}.csv",
+            [[i.id, i.question, i.reference, i.answers[s].text, 1] for i in items],
+            ["id", "question", "reference", "answer", JUDGE],
+        )
         for s, name in enumerate((THIRD, NEW))
     ]
     started(logs, "--reuse", "old.audit")

@@ -19,7 +19,14 @@ def frame_of(library, n=200):
     """Whole-number ids that overlap the positions, in another order."""
     ids = [(7 * row + 3) % n for row in range(n)]
     rows = [
-        {"id": id, "system": name, "question": f"Q{id}", "answer": f"{name} on {id}", "score": 0.5, "truth": truth}
+        {
+            "id": id,
+            "system": name,
+            "question": f"Q{id}",
+            "answer": f"{name} on {id}",
+            "score": 0.5,
+            "truth": truth,
+        }
         for id in ids
         for name, truth in (("old", int(id % 3 == 0)), ("new", int(id % 7 != 0)))
     ]
@@ -94,7 +101,16 @@ def test_a_preference_is_a_word():
 
 
 @pytest.mark.parametrize(
-    "options", [{"alpha": "0.05"}, {"budget": 0}, {"seed": None}, {"scope": "all"}, {"overlap": 2}, {"grades": "ab"}, {"ask": "x"}]
+    "options",
+    [
+        {"alpha": "0.05"},
+        {"budget": 0},
+        {"seed": None},
+        {"scope": "all"},
+        {"overlap": 2},
+        {"grades": "ab"},
+        {"ask": "x"},
+    ],
 )
 def test_bad_options_are_named_and_make_no_file(options):
     with pytest.raises(ValueError, match=next(iter(options))):
