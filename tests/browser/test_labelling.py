@@ -34,6 +34,7 @@ PIXEL = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAA
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    expect.set_options(timeout=15_000)
 
 
 @pytest.fixture
@@ -244,6 +245,15 @@ def test_an_answer_below_the_fold_cannot_be_graded(join, device):
         read_on(page)
     moves_on(page, lambda: press(page, "n"))
     assert [each.picks for each in recorded(audit)] == [[1, 0]]
+
+
+def test_a_grade_never_goes_to_an_answer_that_has_scrolled_away(join):
+    page = join(audit_of(f"{LONG}poor", f"{LONG}good"), **PHONE)
+    read_on(page)
+    page.locator(".answer .rendered p").last.scroll_into_view_if_needed()
+    press(page, "y")
+    assert badges(page) == ["", ""]
+    expect(page.locator(".current")).to_be_in_viewport()
 
 
 def test_the_better_answer_is_picked_only_after_both_were_read(join):

@@ -128,6 +128,7 @@ function beginCard() {
   // A reload loses none of the grades given so far on a card with many answers.
   const [key, name, earlier] = JSON.parse(sessionStorage.picks ?? "[]");
   if (key === view.card.key && name === localStorage.name) picks = earlier;
+  if (picks.length) sight.reveal(current());
 }
 
 function needed() {
@@ -226,9 +227,14 @@ function readOn() {
 function ready() {
   if (busy || !view.card) return false;
   sight.look();
-  if (targets().every((part) => sight.seen(part))) return true;
-  notify(unread() === undefined ? "Not graded: it had only just appeared." : "Not graded yet: read to the end first.");
-  readOn();
+  if (!targets().every((part) => sight.seen(part))) {
+    notify(`Not graded: ${unread() === undefined ? "it had only just appeared" : "read to the end first"}.`);
+    readOn();
+  } else if (setup.ask === "grade" && !sight.inView(current())) {
+    // The labeller has scrolled on, and may mean the answer that is now in view.
+    notify("Not graded: the outlined answer comes first.");
+    sight.reveal(current());
+  } else return true;
   return false;
 }
 

@@ -22,6 +22,12 @@ export class Sight {
     return this.parts[index].shownMs >= GLANCE_MS && this.parts[index].ended;
   }
 
+  inView(index) {
+    const frame = this.frame.getBoundingClientRect();
+    const { top, bottom, height } = this.parts[index].element.getBoundingClientRect();
+    return Math.min(bottom, frame.bottom) - Math.max(top, frame.top) >= Math.min(height - 1, LEAST_VISIBLE_PX);
+  }
+
   needsScrolling(index) {
     return this.parts[index].needsScrolling;
   }
@@ -36,9 +42,7 @@ export class Sight {
     let changed = false;
     for (const [index, part] of this.parts.entries()) {
       if (this.seen(index) || !part.element.offsetParent) continue;
-      const { top, bottom, height } = part.element.getBoundingClientRect();
-      const visible = Math.min(bottom, frame.bottom) - Math.max(top, frame.top);
-      const inView = visible >= Math.min(height - 1, LEAST_VISIBLE_PX);
+      const [inView, { bottom }] = [this.inView(index), part.element.getBoundingClientRect()];
       const loaded = [...part.element.querySelectorAll("img")].every((image) => image.complete);
       if (inView) part.shownMs += elapsed;
       part.ended ||= part.shownMs > 0 && loaded && bottom <= frame.bottom + 2;
@@ -59,12 +63,12 @@ export class Sight {
     else this.frame.scrollBy(0, Math.min(step, Math.max(bottom - frame.bottom + 16, 0)));
   }
 
-  // Shows a part from its start, unless all of it is in view.
+  // Shows a part from its start, unless there is no need to move.
   reveal(index) {
     const frame = this.frame.getBoundingClientRect();
     const card = this.parts[index].element.parentElement;
     const { top, bottom, height } = card.getBoundingClientRect();
-    if (top >= frame.top && bottom <= frame.bottom) return;
+    if ((top >= frame.top && bottom <= frame.bottom) || (this.seen(index) && this.inView(index))) return;
     card.scrollIntoView({ block: height < frame.height ? "nearest" : "start" });
   }
 }
