@@ -9,10 +9,10 @@ from matplotlib.ticker import LogLocator, PercentFormatter, StrMethodFormatter
 
 from truegain.certification.betting import BettingRule
 from truegain.certification.table import CountTable
+from truegain.core.interval import Interval
 from truegain.experiments.separation.measurement import Curve
 from truegain.experiments.sharper.alternatives import DEFAULT, PAPER, PLAIN
 from truegain.experiments.sharper.efficiency import UNRESTRICTED
-from truegain.identification.interval import GainInterval
 from truegain.publishing import style
 
 _RULES = {
@@ -105,7 +105,7 @@ def separation(curves: Mapping[str, Curve], limits: list[float]) -> Figure:
     return figure
 
 
-def closing_interval(path: pd.DataFrame, identified: GainInterval, true_gain: float) -> Figure:
+def closing_interval(path: pd.DataFrame, identified: Interval, true_gain: float) -> Figure:
     """The gain interval along a growing sample."""
     figure, axes = style.subplots(height=3.1)
     axes.fill_between(path.index, path["low"], path["high"], color=style.BETTING, alpha=0.15, linewidth=0)
