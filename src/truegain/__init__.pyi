@@ -25,7 +25,6 @@ from .core.summary import Summary as Summary
 from .gold.sampling import sample_disagreements as sample_disagreements
 from .gold.certificate import GoldCertificate as GoldCertificate
 from .gold.sign_test import certify_with_gold as certify_with_gold
-from .identification.interval import GainInterval as GainInterval
 from .identification.interval import identified_interval as identified_interval
 from .planning.records import Plan as Plan
 from .planning.records import plan as plan

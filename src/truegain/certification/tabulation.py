@@ -70,7 +70,7 @@ def tabulate_slices(
             None if groups is None else np.unique(groups[part], return_inverse=True)[1],
         )
 
-    whole = replace(table_of(slice(None)), notes=labels.notes, blockers=getattr(labels, "blockers", ()))
+    whole = replace(table_of(slice(None)), notes=labels.notes, blockers=labels.blockers)
     if by is None:
         return whole, {}
     parts = counted["by"].parts()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from truegain.comparison.gain_bounds import Design
 from truegain.comparison.pairing import Codes, Floats, Pool, Side
 from truegain.core.codes import number_ids
-from truegain.core.labels import is_missing, read_column
+from truegain.core.labels import is_missing, read_column, refuse_differing_indexes
 from truegain.core.scores import as_scores
 from truegain.core.wording import quoted
 
@@ -76,12 +76,6 @@ def _refuse_keyed_by_id(name: str, column: Any, ids: Any, keys: NDArray[np.objec
             f"{name} is indexed by the ids in another order, but rows are matched by position. "
             f"Pass {name}.loc[ids].to_numpy() to look them up, or {name}.to_numpy() if they line up already"
         )
-
-
-def refuse_differing_indexes(columns: Mapping[str, Any]) -> None:
-    indexes = [x.index for x in columns.values() if hasattr(x, "iloc")]
-    if any(not index.equals(indexes[0]) for index in indexes):
-        raise ValueError("the indexes differ, but rows are matched by position")
 
 
 def _ids(name: str, ids: Ids) -> NDArray[np.object_]:

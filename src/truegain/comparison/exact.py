@@ -2,11 +2,8 @@
 
 The gain is q(2p - 1), where q is the share of items on which the systems differ and p the share of those
 that the candidate wins. Given their number, the wins are binomial. The Transport chapter has the proof.
+SciPy is imported late, since the default method does without it and it is slow to load.
 """
-
-from scipy.special import betaincinv
-
-from truegain.certification.comparators import sign_test
 
 # The share of each tail's level that bounds q. It does not bear on the sign of the gain.
 DISCORDANCE_SHARE = 0.1
@@ -14,6 +11,8 @@ DISCORDANCE_SHARE = 0.1
 
 def p_value(*tallies: tuple[int, int]) -> float:
     """McNemar's exact two-sided p-value, from the wins and losses of each side at its worst."""
+    from truegain.certification.comparators import sign_test
+
     return min(1.0, *(2 * sign_test(wins, losses) for wins, losses in tallies))
 
 
@@ -34,4 +33,6 @@ def least_gain(wins: int, losses: int, n: int, level: float) -> float:
 
 def _least_share(hits: int, misses: int, level: float) -> float:
     """Clopper and Pearson's lower bound."""
+    from scipy.special import betaincinv
+
     return float(betaincinv(hits, misses + 1, level)) if hits else 0.0

@@ -6,11 +6,11 @@ no tuning, ignore the order of the rows and tighten when the variance is small. 
 the proof. The number of draws must not depend on their values.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 
 from truegain.core.checks import check_level
 from truegain.core.interval import Interval
@@ -18,6 +18,7 @@ from truegain.core.scores import as_range, as_scores
 
 # Staking everything would make the logarithm of a lost bet infinite.
 _LARGEST_STAKE = 1 - 1e-12
+_MOST_STEPS, _TOLERANCE = 100, 1e-7
 _MAX_COUNT = 2.0**53
 
 
@@ -138,5 +139,23 @@ def _bound_above_zero(values: NDArray[np.float64], frequency: NDArray[np.float64
     stake = _LARGEST_STAKE
     if log_slope(stake) > 0:
         # The slope is nearly linear in the square of the stake, so this search takes a third of the steps.
-        stake = brentq(lambda square: log_slope(square**0.5), 0, stake**2, xtol=1e-30, rtol=1e-6) ** 0.5
+        stake = _root(lambda square: log_slope(square**0.5), 0, stake**2) ** 0.5
     return max(0.0, mean * (1 + float(np.expm1(log_growth(stake))) / stake))
+
+
+def _root(rising: Callable[[float], float], low: float, high: float) -> float:
+    """The Illinois method. Importing SciPy's would take longer than comparing a million rows."""
+    at_low, at_high, last = rising(low), rising(high), 0.0
+    for _ in range(_MOST_STEPS):
+        guess = low - at_low * (high - low) / (at_high - at_low)
+        value = rising(guess)
+        # An end that stays twice in a row has its weight halved, so that both ends close in.
+        shrink = 0.5 if value * last > 0 else 1.0
+        if value < 0:
+            low, at_low, at_high = guess, value, at_high * shrink
+        else:
+            high, at_high, at_low = guess, value, at_low * shrink
+        if value == 0 or high - low <= _TOLERANCE * high:
+            break
+        last = value
+    return guess

@@ -148,7 +148,7 @@ def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> Gol
         per_class=tuple(part for part in per_class if part.n),
         slices=slices,
         notes=table.labels.notes,
-        blockers=(*getattr(table.labels, "blockers", ()), *harms),
+        blockers=(*table.labels.blockers, *harms),
     )
 
 

@@ -6,8 +6,6 @@ from numpy.typing import ArrayLike, NDArray
 from truegain.core.interval import Interval
 from truegain.identification.observed import ObservedLaw
 
-GainInterval = Interval
-
 
 def identified_interval(
     history_mass: ArrayLike, report_law: ArrayLike, incumbent: ArrayLike, candidate: ArrayLike

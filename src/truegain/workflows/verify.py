@@ -19,6 +19,7 @@ from truegain.evidence.fingerprints import digest_rows
 from truegain.evidence.receipts import AlteredReceiptError, OtherDataError, Receipt, load_receipt
 from truegain.reading.layout import Layout
 from truegain.reading.records import Records, read_records
+from truegain.workflows.audit_status import recompute
 from truegain.workflows.judgement import RECEIPT_VERSION, judge
 
 VERSION = 2
@@ -118,8 +119,6 @@ def verify(
         if "audit" not in stored.context:
             result, again = _recompute_table(stored, paths, sheet, encoding, allowed)
         elif len(paths) == 1 and sheet is None:
-            from truegain.workflows.audit_status import recompute
-
             result, again = recompute(stored, paths[0], allow=allowed)
         else:
             raise ValueError("this receipt is an audit's: give the audit file, and nothing else")

@@ -7,7 +7,6 @@ from support.validity import holds_level
 from truegain.experiments.real_noise.gold_budget import (
     count_kinds,
     gold_power,
-    labels_needed,
     make_tie,
     ppi_lower_bounds,
     sign_accepts,
@@ -58,9 +57,3 @@ def test_gold_on_disagreements_has_more_power_and_keeps_its_level():
     assert power["ppi", 400] > 0.8 and power["ppi_disagreements", 20] > power["ppi", 20]
     for row in result[~result["route"].str.contains("ppi")].itertuples():
         assert holds_level(round(row.false_acceptance * row.trials), row.trials, 0.05)
-
-
-def test_labels_needed_interpolates_on_a_log_scale():
-    curve = [10, 40, 160], [0.2, 0.6, 0.7]
-    assert [labels_needed(*curve, target=target) for target in (0.1, 0.4)] == pytest.approx([10, 20])
-    assert labels_needed(*curve, target=0.8) is None

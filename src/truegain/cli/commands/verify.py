@@ -3,10 +3,7 @@
 from argparse import Namespace
 
 from truegain.cli.outputs import Outcome
-from truegain.workflows.verify import agrees, verify
-
-__all__ = ["agrees", "mismatch", "run"]
-mismatch = None
+from truegain.workflows.verify import verify
 
 
 def run(arguments: Namespace) -> Outcome:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from truegain.cli.arguments import Commands, add_command
+from truegain.cli.arguments import Commands, add_allow, add_command, add_encoding
 
 
 def define(commands: Commands) -> None:
@@ -18,5 +18,5 @@ def define(commands: Commands) -> None:
         "files", metavar="FILE", type=Path, nargs="+", help="the tables or the audit that it is about"
     )
     parser.add_argument("--sheet", type=Path, help="the labelled sheet, if one was used")
-    parser.add_argument("--encoding")
-    parser.add_argument("--allow", action="append", default=[])
+    add_encoding(parser.add_argument)
+    add_allow(parser.add_argument)

@@ -65,15 +65,6 @@ def gold_power(
     return pd.DataFrame(rows, columns=["data", "route", "labels", "power", "false_acceptance", "trials"])
 
 
-def labels_needed(budgets: Sequence[int], shares: Sequence[float], *, target: float) -> float | None:
-    """Where the share first reaches `target`, interpolating in log labels. None if it never does."""
-    reached = np.flatnonzero(np.asarray(shares) >= target)
-    if not reached.size:
-        return None
-    around = slice(max(reached[0] - 1, 0), reached[0] + 1)
-    return float(np.exp(np.interp(target, shares[around], np.log(budgets[around]))))
-
-
 def make_tie(by_gold: Contrast, rng: np.random.Generator) -> Contrast:
     """Hand just enough of the leader's wins, chosen at random, to the other policy to leave no gain."""
     lead = round(by_gold.sum())
