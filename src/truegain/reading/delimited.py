@@ -1,158 +1,136 @@
-"""Text separated by commas, tabs, semicolons or bars."""
+"""Text separated by commas, tabs, semicolons or bars. DuckDB reads it, once we have found the header."""
 
 import csv
+import io
+import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from truegain.core.wording import counted
+from truegain.core.spelling import tidy
+from truegain.core.wording import quoted
 from truegain.reading.files import LocalFile, chunks
-from truegain.reading.grids import LONGEST_ROW_BYTES, Grid, GridCopy, Rows, read_csv
-from truegain.reading.headers import find_header, loose
-from truegain.reading.scan import DOUBT, AmbiguousFileError, Scan, literal
+from truegain.reading.headers import Header, find_header
+from truegain.reading.limits import LONGEST_ROW_BYTES
+from truegain.reading.scan import Scan, file_literal, literal
 
-SEPARATORS = ",\t;|"
-
-
-class _StrayQuoteError(AmbiguousFileError):
-    pass
+_ALL_BUT_QUOTES_AND_ENDS = bytes(set(range(256)) - set(b'"\r\n'))
 
 
 def scan_delimited(file: LocalFile, wanted: Sequence[str], scratch: Path) -> Scan:
-    readings = (find_header(mark, _top_rows(file, mark), wanted) for mark in SEPARATORS)
-    header = max(readings, key=lambda option: option.merit)
-    if not header.merit[1]:
-        return Scan([])
-    text = _Text(file, header.reading, len(header.names), header.rows_above + 1)
-    quick = _QuickScan(text, Grid(file.name, header, text.rows, wanted, "line"), scratch)
-    return quick.careful() if text.top_misleads_duckdb() else quick
+    csv.field_size_limit(max(LONGEST_ROW_BYTES, csv.field_size_limit()))
+    top = file.start(LONGEST_ROW_BYTES).decode(errors="ignore")
+
+    def rows(separator: str) -> Iterator[list[str]]:
+        with suppress(csv.Error):
+            yield from csv.reader(io.StringIO(top, newline=""), delimiter=separator, skipinitialspace=True)
+
+    header = max((find_header(mark, rows(mark), wanted) for mark in ",\t;|"), key=lambda each: each.merit)
+    return DelimitedScan(file, header, scratch) if header.merit[1] else Scan([])
 
 
-def _lines(file: LocalFile) -> Iterator[str]:
-    csv.field_size_limit(LONGEST_ROW_BYTES)
-    with file.path.open(encoding="utf-8-sig", newline="") as text:
-        yield from text
+class DelimitedScan(Scan):
+    """`header.reading` is the separator. A worksheet's copy is placed by its rows, and text by its lines."""
 
+    def __init__(self, file: LocalFile, header: Header[str], scratch: Path, unit: str = "line") -> None:
+        super().__init__(header.names, reads_whole_rows=True)
+        self._file, self._separator, self._unit, self._quote = file, header.reading, unit, '"'
+        self._path, self._skip, self._parallel = file.path, 1, True
+        with file.path.open(encoding="utf-8", newline="") as text:
+            top = csv.reader(text, delimiter=self._separator, skipinitialspace=True)
+            self._top_rows, self._top_lines = len(list(islice(top, header.rows_above + 1))), top.line_num
+        open_quotes, mixed_ends = _survey(file.path)
+        if self._top_lines > 1 or mixed_ends:  # DuckDB would stumble over either.
+            self._path, self._skip = scratch / "body.csv", 0
+            with file.path.open(encoding="utf-8") as text, self._path.open("w", encoding="utf-8") as copy:
+                list(islice(text, self._top_lines))
+                shutil.copyfileobj(text, copy)
+        if open_quotes:
+            self.recover()
 
-def _top_rows(file: LocalFile, separator: str) -> Iterator[list[str]]:
-    try:
-        yield from csv.reader(_lines(file), delimiter=separator, skipinitialspace=True)
-    except csv.Error:
-        return
+    def cells(self, used: object) -> str:
+        types = ", ".join(f"c{j}: 'VARCHAR'" for j in range(len(self.names)))
+        return (
+            f"SELECT coalesce(COLUMNS(*), '') FROM read_csv({file_literal(self._path)}, auto_detect = false, "
+            f"header = false, skip = {self._skip}, delim = {literal(self._separator)}, columns = {{{types}}}, "
+            f"quote = '{self._quote}', escape = '{self._quote}', null_padding = true, compression = 'none', "
+            f"parallel = {self._parallel}, max_line_size = {LONGEST_ROW_BYTES}, hive_partitioning = false)"
+        )
 
+    def place(self, row: int) -> str:
+        filled = (first for first, _, cells in self._rows() if tidy("".join(cells)))
+        return f"{self._unit} {next(islice(filled, row - 1, None)):,}"
 
-@dataclass
-class _Text:
-    file: LocalFile
-    separator: str
-    width: int
-    top: int
-    plain_quotes: bool = False
-
-    def top_misleads_duckdb(self) -> bool:
-        """DuckDB skips to the data by the first line break it meets, and finds no rows if others differ."""
-        ends = {line[len(line.rstrip("\r\n")) :] for line in islice(_lines(self.file), self.top)}
-        cells = "".join("".join(row) for row in islice(_top_rows(self.file, self.separator), self.top))
-        return len(ends) > 1 or "\n" in cells or "\r" in cells
-
-    def rows(self) -> Rows:
-        if self.plain_quotes:
-            return enumerate((line.rstrip("\r\n").split(self.separator) for line in _lines(self.file)), 1)
-        return self._quoted_rows()
-
-    def _quoted_rows(self) -> Rows:
-        lines = _lines(self.file)
-        # A title may hold any quotes it likes.
-        top = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        yield from ((0, row) for row in islice(top, self.top))
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-        line, spanning, doubtful = top.line_num + 1, 0, []
+    def recover(self) -> bool:
+        """Cells of several lines can be read only in one pass, in which DuckDB lets a stray quote hide rows."""
+        if not self._parallel:
+            return False
+        self._parallel = False
         try:
-            for row in reader:
-                following = top.line_num + reader.line_num + 1
-                if following - line > 1:
-                    spanning += 1
-                    if self._looks_like_rows(row):
-                        doubtful.append((line, following - 1))
-                yield line, row
-                line = following
-        except csv.Error as error:
-            raise _StrayQuoteError(
-                f"{self.file.name}: the row at line {line:,} has an unmatched double quote "
-                f"or is over {LONGEST_ROW_BYTES // 10**6} MB long ({error})"
-            ) from None
+            self._check_rows()
+        except ValueError:
+            # Many programs write tab-separated text with no quoting at all.
+            self._quote = ""
+            widths = {len(cells) for *_, cells in self._rows() if cells} if self._separator == "\t" else None
+            if widths != {len(self.names)}:
+                raise
+        return True
+
+    def _rows(self) -> Iterator[tuple[int, int, list[str]]]:
+        """The first line, the last line and the cells of each row below the header."""
+        quoting = csv.QUOTE_MINIMAL if self._quote else csv.QUOTE_NONE
+        with self._file.path.open(encoding="utf-8", newline="") as text:
+            lines = islice(iter(lambda: text.readline(2 * LONGEST_ROW_BYTES), ""), self._top_lines, None)
+            reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True, quoting=quoting)
+            first = self._top_lines + 1
+            try:
+                for row, cells in enumerate(reader, self._top_rows + 1):
+                    last = self._top_lines + reader.line_num
+                    yield (first, last, cells) if self._unit == "line" else (row, row, cells)
+                    first = last + 1
+            except csv.Error as error:
+                raise ValueError(
+                    f"{self._file.name}: the row at line {first:,} has an unmatched double quote, or is over "
+                    f"the limit of {LONGEST_ROW_BYTES // 10**6} MB ({error})"
+                ) from None
+
+    def _check_rows(self) -> None:
+        name, width, spanning, doubtful = self._file.name, len(self.names), 0, []
+        for first, last, cells in self._rows():
+            if "".join(cells[width:]):
+                raise ValueError(
+                    f"{name}: line {first:,} has {len(cells):,} cells but the header has {width}. A cell that "
+                    f"holds {quoted(self._separator)} must be in double quotes"
+                )
+            spanning += last > first
+            doubtful += [(first, last)] if last > first and self._looks_like_rows(cells) else []
         # Among many cells of prose, a few have two lines with just the right number of commas.
         for first, last in doubtful:
             if last - first > 2 or 2 * len(doubtful) > spanning:
-                raise _StrayQuoteError(
-                    f"{self.file.name}: a double quote on line {first:,} closes only on line {last:,}, and "
-                    "the lines look like rows of their own. Remove the stray quotes or, if it really is one "
-                    "cell, save the table as .jsonl, .parquet or .xlsx"
+                raise ValueError(
+                    f"{name}: a double quote on line {first:,} closes only on line {last:,}, and the lines look "
+                    "like rows of their own. Remove the stray quotes or, if it really is one cell, save the "
+                    "table as .jsonl, .parquet or .xlsx"
                 )
 
-    def _looks_like_rows(self, row: list[str]) -> bool:
+    def _looks_like_rows(self, cells: list[str]) -> bool:
         """Whether a row of several lines would be as many whole rows if its quotes were plain text."""
-        joined = self.separator.join(
-            cell if "\n" in cell or "\r" in cell else cell.replace(self.separator, "") for cell in row
-        )
-        whole = [self._is_whole(line) for line in joined.splitlines() if line.strip()]
+        mark = self._separator
+        joined = mark.join(cell if "\n" in cell or "\r" in cell else cell.replace(mark, "") for cell in cells)
+        whole = [line.count(mark) == len(self.names) - 1 for line in joined.splitlines() if line.strip()]
         return len(whole) > 1 and whole[0] and whole[-1] and 2 * sum(whole) > len(whole)
 
-    def _is_whole(self, line: str) -> bool:
-        return line.count(self.separator) == self.width - 1
 
-    def has_a_row_on_every_line(self) -> bool:
-        return all(self._is_whole(line) for line in islice(_lines(self.file), self.top, None) if line.strip())
-
-
-class _QuickScan(Scan):
-    """DuckDB reads the file itself, and stops at anything that may be a header or a stray quote."""
-
-    reads_whole_rows = True
-
-    def __init__(self, text: _Text, grid: Grid, scratch: Path) -> None:
-        self._text, self._grid, self._scratch = text, grid, scratch
-        columns = [f"c{j}" for j in range(text.width)]
-        doubts = f"WHEN {self._may_be_header(columns)} THEN {DOUBT}"
-        if any(b'"' in chunk for chunk in chunks(text.file.path)):
-            end = literal("\r" if next(_lines(text.file)).endswith("\r") else "\n")
-            for cell in columns:
-                parts = f"len(string_split({cell}, {literal(text.separator)}))"
-                swallows = f"CASE WHEN contains({cell}, {end}) THEN {parts} >= {text.width} END"
-                doubts += f" WHEN {swallows} THEN {DOUBT}"
-        rows = read_csv(text.file.path, columns, text.separator, text.top)
-        super().__init__(grid.header.names, f"FROM ({rows}) WHERE CASE {doubts} ELSE true END")
-
-    def _may_be_header(self, columns: list[str]) -> str:
-        """Whether two of the header's names occur in a row. The first test is exact, which is quicker."""
-        names = [name for name in self._grid.header.names if loose(name) in self._grid.marks]
-        name = names[-1]
-        spellings = {name, name.strip(), name.lower(), name.upper(), name.capitalize()}
-        if any(
-            f"{self._text.separator} " in line for line in islice(_lines(self._text.file), self._text.top)
-        ):
-            spellings.add(f" {name}")
-        one = " OR ".join(f"{cell} = {text}" for cell in columns for text in map(literal, sorted(spellings)))
-        other = f"contains(lower(concat({', '.join(columns)})), lower({literal(names[0].strip())}))"
-        return f"CASE WHEN {one} THEN {other} END"
-
-    def place(self, row: int) -> str:
-        return self._grid.place(row)
-
-    def careful(self) -> Scan:
-        # DuckDB's own lenient mode loses rows in silence.
-        try:
-            return GridCopy(self._grid, self._scratch)
-        except _StrayQuoteError:
-            # Many programs write tab-separated text with no quoting at all.
-            if self._text.separator != "\t" or not self._text.has_a_row_on_every_line():
-                raise
-        self._text.plain_quotes = True
-        copy = GridCopy(self._grid, self._scratch)
-        lines = sum('"' in line for line in _lines(self._text.file))
-        copy.notes.append(
-            f"Double quotes, on {counted(lines, 'line')}, were read as plain text: every line is a whole row."
-        )
-        copy.corrections.append("it does not let stray double quotes hide rows")
-        return copy
+def _survey(path: Path) -> tuple[bool, bool]:
+    """Whether some line leaves a quote open, and whether the lines end in more than one way."""
+    open_quotes, ends = False, set()
+    for chunk in chunks(path):
+        if b'"' in chunk and not open_quotes:
+            marks = chunk.translate(None, _ALL_BUT_QUOTES_AND_ENDS)
+            open_quotes = marks.count(b'"') != 2 * marks.count(b'""')
+        if b"\r" in chunk:
+            ends.add("\r\n" if chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n") else "mixed")
+        elif b"\n" in chunk:
+            ends.add("\n")
+    return open_quotes, len(ends) > 1 or "mixed" in ends

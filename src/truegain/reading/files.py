@@ -17,7 +17,7 @@ from typing import Any
 
 from truegain.core.labels import is_missing
 from truegain.core.settings import setting
-from truegain.reading.limits import check_unpacked
+from truegain.reading.limits import LONGEST_ROW_BYTES, check_unpacked
 
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -109,8 +109,9 @@ def _unpacked(file: LocalFile, target: Path) -> LocalFile:
 
 
 def chunks(path: Path) -> Iterator[bytes]:
+    """A file in pieces that end where a line does, unless the line is very long."""
     with path.open("rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
+        while chunk := file.read(_CHUNK_BYTES) + file.readline(LONGEST_ROW_BYTES):
             yield chunk
 
 

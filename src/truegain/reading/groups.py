@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical, tidy
-from truegain.core.wording import counted, listed, quoted
-from truegain.reading.scan import AmbiguousFileError
-from truegain.reading.source import Source, literal
+from truegain.core.spelling import tidy
+from truegain.core.wording import listed, quoted
+from truegain.reading.scan import literal
+from truegain.reading.source import Source
 
 MOST_GROUPS = 2_000_000
 MOST_LABELS = 10_000
@@ -100,7 +100,7 @@ def too_many_labels(name: str) -> ValueError:
 def count_groups(
     source: Source, positions: Mapping[str, int], *, marked_rows: Sequence[int] = (), ids: int | None = None
 ) -> Groups:
-    """Count the rows, blank ones and repeats of the header aside.
+    """Count the rows, blank ones aside.
 
     With `marked_rows`, each of those rows is a group of its own, with its number in the column "row".
     With the position of the `ids`, the same pass looks for repeats: in a large file, among a sample of them.
@@ -116,40 +116,9 @@ def count_groups(
     blank = (texts.where(lambda cell: not tidy(cell)) for texts in groups.columns.values())
     if table == "cells" and all(column.any() for column in blank):
         groups = _count(source, cells, "filled", ids)
-    groups = _without_headers(source, positions, groups)
     if not groups.counts.size:
         raise ValueError(f"{source.name} has a header but no rows")
     return groups
-
-
-def _without_headers(source: Source, positions: Mapping[str, int], groups: Groups) -> Groups:
-    """Find headers that the file's reader let through: in JSON or Parquet, or with a column renamed."""
-    columns = {j: groups.columns[role] for role, j in positions.items()}
-    columns = {j: texts for j, texts in columns.items() if len(texts.values) <= MOST_LABELS}
-    names = {canonical(source.title(j)): k for k, j in enumerate(columns)}
-    if len(names) < 2:
-        return groups
-    # For each group and column, the column whose name the cell is, or -1.
-    named = np.column_stack(
-        [
-            np.array([names.get(canonical(cell), -1) for cell in t.values], int)[t.codes]
-            for t in columns.values()
-        ]
-    )
-    headers = (np.diff(np.sort(named), prepend=-1) > 0).sum(axis=1) >= 2
-    if set(named[headers].ravel()) - {-1} <= set(np.unique(named[~headers])):
-        return groups  # There are none, or the names are labels too.
-    in_place = named == np.arange(len(columns))
-    is_label = np.isin(named, [-1, *np.unique(named[~headers])])
-    if (moved := np.argwhere(headers[:, None] & ~in_place & ~is_label)).size:
-        group, position = moved[0][0], list(columns)[moved[0][1]]
-        row = find_first_row(source, position, [columns[position].array()[group]])
-        raise AmbiguousFileError(
-            f"{source.name}: {source.place(row)} is a second header, with the columns in another order"
-        )
-    if (repeats := in_place.all(axis=1)).any():
-        source.notes.append(f"Skipped {counted(groups.total(repeats), 'repeat')} of the header row.")
-    return groups.only(~repeats)
 
 
 def _count(source: Source, cells: Mapping[str, str], table: str, ids: int | None) -> Groups:

@@ -1,10 +1,10 @@
-"""JSON Lines, arrays of objects, and the tables that pandas writes as one object."""
+"""JSON Lines, and an array of objects, bare or inside an object."""
 
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,54 +12,55 @@ import duckdb
 
 from truegain.core.spelling import tidy
 from truegain.core.wording import listed
-from truegain.reading.files import LocalFile
+from truegain.reading.files import LocalFile, write_records
 from truegain.reading.headers import count_found
+from truegain.reading.label_studio import grade_rows
+from truegain.reading.limits import DEEPEST, LARGEST_DOCUMENT_BYTES, LARGEST_RECORD_BYTES, too_deep
 from truegain.reading.nesting import Steps, dotted, fields_of
-from truegain.reading.scan import DOUBT, AmbiguousFileError, Scan, file_literal, literal
+from truegain.reading.scan import Scan, file_literal, literal
 
-SUFFIXES = (".jsonl", ".ndjson", ".json")
 _ROWS_SEARCHED_FIRST = 10_000
 _MOST_SHAPES = 1000
-_SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def scan_json(
-    file: LocalFile, wanted: Sequence[str], connection: duckdb.DuckDBPyConnection, scratch: Path
-) -> Scan:
-    scan = _JsonScan(file, wanted, scratch)
-    with suppress(duckdb.InvalidInputException):
-        # A lone object may be a whole table.
-        if len(connection.execute(f"SELECT 1 FROM {scan.objects} LIMIT 2").fetchall()) > 1:
-            return scan.with_fields(connection)
-    scan.careful()
-    return scan.with_fields(connection)
-
-
-class _JsonScan(Scan):
-    def __init__(self, file: LocalFile, wanted: Sequence[str], scratch: Path) -> None:
+class JsonScan(Scan):
+    def __init__(
+        self, file: LocalFile, wanted: Sequence[str], connection: duckdb.DuckDBPyConnection, scratch: Path
+    ) -> None:
         super().__init__([])
-        self._file, self._wanted, self._copy = file, wanted, scratch / "copy.jsonl"
-        self._path, self._pointers = file.path, list[str]()
+        self._file, self._wanted, self._path, self._copy = file, wanted, file.path, scratch / "copy.jsonl"
+        if (annotations := grade_rows(file.path)) is not None:
+            self._path = write_records(self._copy, annotations)
+        with suppress(duckdb.InvalidInputException):
+            # A lone object may hold the whole table.
+            if len(connection.execute(f"SELECT 1 FROM {self._objects} LIMIT 2").fetchall()) > 1:
+                self._find_fields(connection)
+                return
+        self.recover()
+        self._find_fields(connection)
 
     @property
-    def objects(self) -> str:
+    def _objects(self) -> str:
+        sound = f"json ^@ '{{' AND strlen(json) <= {LARGEST_RECORD_BYTES}"
         return (
-            f"(FROM read_json_objects({file_literal(self._path)}, format = 'auto', "
-            "hive_partitioning = false, compression = 'uncompressed') "
-            f"WHERE CASE WHEN json ^@ '{{' THEN true ELSE {DOUBT} END)"
+            f"(FROM read_json_objects({file_literal(self._path)}, format = 'auto', hive_partitioning = false, "
+            f"compression = 'uncompressed') WHERE CASE WHEN {sound} THEN true ELSE error('not a record') END)"
         )
 
-    def with_fields(self, connection: duckdb.DuckDBPyConnection) -> Scan:
+    def _find_fields(self, connection: duckdb.DuckDBPyConnection) -> None:
         for limit in (f"LIMIT {_ROWS_SEARCHED_FIRST}", ""):
             shapes = connection.execute(
-                f"SELECT json_structure(json) AS shape FROM (FROM {self.objects} {limit}) "
+                f"SELECT json_structure(json) AS shape FROM (FROM {self._objects} {limit}) "
                 f"GROUP BY shape ORDER BY count(*) DESC, shape LIMIT {_MOST_SHAPES}"
             ).fetchall()
+            for (shape,) in shapes:
+                marks = re.findall(r"[\[\]{}]", re.sub(r'"(?:\\.|[^"\\])*"', "", shape))
+                if max(accumulate(1 if mark in "[{" else -1 for mark in marks), default=0) > DEEPEST:
+                    raise too_deep(self._file.name)
             fields = fields_of([json.loads(shape) for (shape,) in shapes], self._wanted)
             self.names, self._pointers = list(map(dotted, fields)), list(map(_pointer, fields))
             if count_found(self.names, self._wanted) == len(self._wanted):
                 break
-        return self
 
     def cells(self, used: Collection[int]) -> str:
         # Each call parses the record again, so the columns in use are taken out in one.
@@ -69,99 +70,74 @@ class _JsonScan(Scan):
             absent = f"CASE WHEN {text} = 'NaN' THEN json_type(json, {pointer}) <> 'VARCHAR' END"
             cells.append(f"CASE WHEN {absent} THEN '' ELSE coalesce({text}, '') END AS c{j}")
         pointers = ", ".join(self._pointers[j] for j in together)
-        taken = f"SELECT json, json_extract_string(json, [{pointers}]) AS taken FROM {self.objects}"
+        taken = f"SELECT json, json_extract_string(json, [{pointers}]) AS taken FROM {self._objects}"
         return f"SELECT {', '.join(cells)} FROM ({taken})"
 
-    def careful(self) -> Scan | None:
+    def recover(self) -> bool:
+        """DuckDB refuses half of an emoji, which models do write, and names no line."""
         if self._path == self._copy:
-            return None
-        # Half of an emoji, left by cutting text short, is kept as a question mark.
-        with self._copy.open("w", encoding="utf-8", errors="replace") as copy:
-            for _, record in self._records():
-                print(json.dumps(record, ensure_ascii=False), file=copy)
-        self._path = self._copy
-        return self
+            return False
+        self._path = write_records(self._copy, (record for _, record in self._records()))
+        return True
 
     def place(self, row: int) -> str:
         places = (place for place, record in self._records() if not all(map(_is_blank, record.values())))
-        return next(islice(places, row - 1, None))
+        return next(islice(places, row - 1, None), f"record {row:,}")
 
     def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for place, record in self._values():
             if not isinstance(record, dict):
                 raise ValueError(f"{self._file.name}: {place} is not an object with named fields")
+            if len(json.dumps(record, ensure_ascii=False)) > LARGEST_RECORD_BYTES:
+                raise self._too_large(place)
             yield place, record
 
-    def _values(self) -> Iterator[tuple[str, Any]]:
-        with self._file.path.open(encoding="utf-8-sig") as text:
-            top = list(islice(filter(str.strip, text), 2))
-            text.seek(0)
-            if len(top) == 2 and re.fullmatch(r"\s*\{.*\}\s*", top[0]):
-                for number, line in enumerate(text, 1):
-                    yield from ((f"line {number:,}", value) for value in self._parsed(line, number))
-                return
-            self._file.check_size(500_000_000, "JSON of this form", "Save it as JSON Lines")
-            values = self._parsed(text.read(), 1)
-        if len(values) == 1 and isinstance(values[0], dict):
-            if (table := self._table_in(values[0])) != values:
-                self.corrections = ["it reads the file's one object as a table, not as one record"]
-            values = table
-        records = (record for value in values for record in (value if isinstance(value, list) else [value]))
-        yield from ((f"record {number:,}", record) for number, record in enumerate(records, 1))
+    def _too_large(self, place: str) -> ValueError:
+        limit = LARGEST_RECORD_BYTES // 10**6
+        return ValueError(f"{self._file.name}: {place} is over {limit} MB, the limit for one record")
 
-    def _parsed(self, text: str, line: int) -> list[Any]:
-        values, end = [], 0
+    def _values(self) -> Iterator[tuple[str, Any]]:
+        with self._file.path.open(encoding="utf-8") as text:
+            lines = enumerate(iter(lambda: text.readline(LARGEST_RECORD_BYTES), ""), 1)
+            top = list(islice((line for _, line in lines if line.strip()), 2))
+            text.seek(0)
+            if self._file.suffix != ".json" or (top[1:] and re.fullmatch(r"\s*\{.*\}\s*", top[0])):
+                for number, line in enumerate(iter(lambda: text.readline(LARGEST_RECORD_BYTES), ""), 1):
+                    if len(line) == LARGEST_RECORD_BYTES:
+                        raise self._too_large(f"line {number:,}")
+                    if line := line.strip("\ufeff \t\n"):
+                        yield f"line {number:,}", self._parsed(line, number)
+                return
+            self._file.check_size(LARGEST_DOCUMENT_BYTES, "JSON of this form", "Save it as JSON Lines")
+            document = self._parsed(text.read(), 1) if top else []
+        records = self._table_in(document) if isinstance(document, dict) else document
+        for number, record in enumerate(records if isinstance(records, list) else [records], 1):
+            yield f"record {number:,}", record
+
+    def _parsed(self, text: str, line: int) -> Any:
         try:
-            while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-                value, end = _DECODER.raw_decode(text.rstrip("\n") if line > 1 else text, start)
-                values.append(value)
+            return json.loads(text, strict=False)
+        except RecursionError:
+            raise too_deep(self._file.name) from None
         except json.JSONDecodeError as error:
             raise ValueError(
                 f"{self._file.name} cannot be read: line {line + error.lineno - 1:,} is not JSON "
                 f"({error.msg}, at character {error.colno:,})"
             ) from None
-        return values
 
     def _table_in(self, document: dict[str, Any]) -> list[Any]:
-        """The records in a lone object, by whichever reading has the most of the wanted columns."""
-        lists = {key: value for key, value in document.items() if _is_records(value)}
-        readings = [*_pandas_readings(document), *lists.values(), [document]]
-
-        def found(records: list[Any]) -> int:
-            return count_found(map(dotted, fields_of(records[:100], self._wanted)), self._wanted)
-
-        best = max(readings, key=found)
-        rivals = [key for key, records in lists.items() if found(records) == found(best)]
-        if len(rivals) > 1 and found(best):
-            raise AmbiguousFileError(
-                f"{self._file.name} holds several tables with these columns, {listed(rivals)}. Keep one"
+        """The list of records that has the most of the wanted columns, or else the object as one record."""
+        lists = {key: rows for key, rows in document.items() if isinstance(rows, list) and rows}
+        lists = {key: rows for key, rows in lists.items() if all(isinstance(row, dict) for row in rows)}
+        if not lists and all(isinstance(value, dict | list) for value in document.values()):
+            raise ValueError(
+                f"{self._file.name} is not a list of records. From pandas, save it with orient='records'"
             )
-        return best
-
-
-_DECODER = json.JSONDecoder(strict=False)
-
-
-def _pandas_readings(document: dict[str, Any]) -> Iterator[list[Any]]:
-    values, names, rows = list(document.values()), document.get("columns"), document.get("data")
-    if isinstance(names, list) and isinstance(rows, list):
-        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
-            yield [dict(zip(map(str, names), row, strict=True)) for row in rows]
-    elif all(isinstance(value, dict) for value in values):
-        keys = dict.fromkeys(key for column in values for key in column)
-        by_column = [{name: document[name].get(key) for name in document} for key in keys]
-        readings = [_indexed(by_column, keys), _indexed(values, document)]
-        yield from reversed(readings) if all(map(str.isdecimal, document)) else readings
-    elif len(values) > 1 and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
-        yield [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-
-
-def _indexed(records: list[dict[str, Any]], keys: Collection[str]) -> list[dict[str, Any]]:
-    return [{**record, "index": record.get("index", key)} for record, key in zip(records, keys, strict=True)]
-
-
-def _is_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+        found = {key: count_found(map(dotted, fields_of(lists[key][:100], self._wanted)), self._wanted) for key in lists}
+        best = [key for key in lists if found[key] == max(found.values())]
+        if len(best) > 1:
+            raise ValueError(f"{self._file.name} holds several tables, {listed(best)}. Keep one")
+        return lists[best[0]] if best else [document]
 
 
 def _is_blank(value: Any) -> bool:

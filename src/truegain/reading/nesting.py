@@ -5,8 +5,8 @@ from typing import Any
 
 from truegain.reading.headers import loose
 
-DEEPEST = 6
-MOST_NESTED_FIELDS = 500
+_LEVELS_LISTED = 6
+_MOST_NESTED_FIELDS = 500
 
 # The keys and list positions that lead to a field.
 Steps = tuple[str | int, ...]
@@ -25,7 +25,7 @@ def fields_of(shapes: Sequence[Any], wanted: Sequence[str]) -> dict[Steps, Any]:
     fields: dict[Steps, Any] = {}
     for shape in shapes:
         for steps, inner in _walk(shape, (), asked):
-            if len(steps) == 1 or len(fields) < MOST_NESTED_FIELDS or _beyond(steps, asked):
+            if len(steps) == 1 or len(fields) < _MOST_NESTED_FIELDS or _beyond(steps, asked):
                 fields.setdefault(steps, inner)
     return dict(sorted(fields.items(), key=lambda field: len(field[0]) > 1))
 
@@ -38,7 +38,7 @@ def _beyond(steps: Steps, asked: Sequence[str]) -> list[str]:
 
 def _walk(shape: Any, steps: Steps, asked: Sequence[str]) -> Iterator[tuple[Steps, Any]]:
     children: list[tuple[Any, Any]] = []
-    if isinstance(shape, dict) and (len(steps) < DEEPEST or _beyond(steps, asked)):
+    if isinstance(shape, dict) and (len(steps) < _LEVELS_LISTED or _beyond(steps, asked)):
         children = list(shape.items())
     elif isinstance(shape, list) and shape and steps:
         following = {rest.partition(".")[0] for rest in _beyond(steps, asked)}

@@ -9,8 +9,6 @@ from truegain.reading.files import LocalFile
 from truegain.reading.nesting import dotted, fields_of
 from truegain.reading.scan import Scan, file_literal, literal
 
-SUFFIXES = (".parquet", ".pq")
-
 
 def scan_parquet(file: LocalFile, wanted: Sequence[str], connection: duckdb.DuckDBPyConnection) -> Scan:
     table = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"

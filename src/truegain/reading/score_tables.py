@@ -89,7 +89,7 @@ def _fetch(table: ScoreTable, *, needs_id: bool) -> Runs:
         references=table[references],
         fields={name: table[key] for name, key in fields.items()},
         groupings={name: table[key] for name, key in groupings.items()},
-        place=lambda row: source.place(row + 1),
+        place=source.place_among_filled,
     )
 
 

@@ -2,41 +2,63 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
 
 import duckdb
 import numpy as np
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
-from truegain.core.wording import listed, quoted
-from truegain.reading import json_records, parquet, workbooks
+from truegain.core.spelling import canonical
+from truegain.core.wording import counted, listed, quoted
 from truegain.reading.delimited import scan_delimited
-from truegain.reading.files import File, LocalFile, local_file
-from truegain.reading.headers import locate
+from truegain.reading.files import JSON, PARQUET, WORKBOOKS, File, local_file
+from truegain.reading.headers import locate, loose
+from truegain.reading.json_records import JsonScan
+from truegain.reading.limits import LONGEST_ROW_BYTES, MOST_COLUMNS
+from truegain.reading.parquet import scan_parquet
 from truegain.reading.scan import Scan, file_literal, is_empty, literal
+from truegain.reading.workbooks import scan_workbook
 
-__all__ = ["Source", "literal", "open_source"]
+_MAY_BE_HEADER = "a row may be a header"
+_NAMES_WATCHED = 12
 
 
 class Source:
     """An open table. Queries read `cells`, `filled` (no blank rows) or `numbered` (the same, with `row`).
 
-    The column at position j of `names` is called cj in a query.
+    The column at position j of `names` is called cj in a query. Repeats of the header are left out: they are
+    known by a column's name in the `watched` column, since testing every cell would be slow.
     """
 
     def __init__(
-        self, name: str, size: int, scan: Scan, connection: duckdb.DuckDBPyConnection, scratch: Path
+        self,
+        name: str,
+        size: int,
+        scan: Scan,
+        connection: duckdb.DuckDBPyConnection,
+        scratch: Path,
+        watched: int | None = None,
     ) -> None:
-        self.name, self.path, self.size = name, Path(name), size
-        self.names, self.notes = scan.names, list(scan.notes)
+        self.name, self.size, self.names = name, size, scan.names
+        self.notes: list[str] = []
         self.warnings: list[str] = []
         self.unmatched: dict[str, int] = {}
         self.scan, self.connection, self.scratch = scan, connection, scratch
-        self._used: dict[int, None] = {}
+        self._used: dict[int, None] = {} if watched is None else {watched: None}
+        self._is_body = self._is_watched = "true"
+        if watched is not None:
+            names = {self.names[watched], *self.names[:_NAMES_WATCHED]} - {""}
+            forms = (str, str.strip, str.lower, str.upper, str.capitalize)
+            spellings = {mark + form(name) for name in names for form in forms for mark in ("", " ")}
+            listing = ", ".join(map(literal, sorted({*spellings, *(f"\ufeff{name}" for name in names)})))
+            self._is_watched = f"list_contains([{listing}], c{watched})"
+            self._is_body = f"CASE WHEN {self._is_watched} THEN error('{_MAY_BE_HEADER}') ELSE true END"
 
     def find(self, name: str) -> int | None:
         """The position of a column, or None."""
@@ -63,6 +85,9 @@ class Source:
         """Where a person finds a row in the file, such as "line 17". It reads the file again."""
         return self.scan.place(row)
 
+    def place_among_filled(self, index: int) -> str:
+        return self.place(self.query(f"SELECT row FROM numbered LIMIT 1 OFFSET {index}").fetchall()[0][0])
+
     def query(self, sql: str) -> duckdb.DuckDBPyConnection:
         return self._execute("", sql)
 
@@ -84,24 +109,52 @@ class Source:
         everything = f"concat({', '.join(f'c{j}' for j in range(len(self.names)))})"
         visible = f"ascii(c{next(iter(self._used), 0)}) BETWEEN 33 AND 126"
         filled = f"CASE WHEN {visible} THEN true ELSE NOT {is_empty(everything)} END"
+        # A skipped header keeps its number, as sheets count it.
         tables = (
-            f"WITH cells AS NOT MATERIALIZED ({self.scan.cells(self._used)}), "
+            f"WITH scanned AS NOT MATERIALIZED ({self.scan.cells(self._used)}), "
+            f"cells AS NOT MATERIALIZED (FROM scanned WHERE {self._is_body}), "
             f"filled AS NOT MATERIALIZED (FROM cells WHERE {filled}), "
-            f"numbered AS NOT MATERIALIZED ({self.scan.numbered()}) "
+            f"numbered AS NOT MATERIALIZED (FROM (SELECT row_number() OVER () AS row, * FROM scanned "
+            f"WHERE {filled}) WHERE {self._is_body}) "
         )
         with _failures_named(self.name):
             try:
                 # Stored first: a result that is streamed could meet a faulty row after this call returns.
-                self.connection.execute(
-                    (statement or "CREATE OR REPLACE TEMP TABLE answer AS ") + tables + sql
-                )
-            except duckdb.InvalidInputException:
-                if (careful := self.scan.careful()) is None:
+                self.connection.execute((statement or "CREATE OR REPLACE TEMP TABLE answer AS ") + tables + sql)
+            except duckdb.Error as error:
+                if isinstance(error, duckdb.InterruptException | duckdb.OutOfMemoryException):
                     raise
-                self.scan = careful
-                self.notes += careful.notes
+                if str(error).endswith(_MAY_BE_HEADER):
+                    self._settle_headers()
+                elif not self.scan.recover():
+                    raise
                 return self._execute(statement, sql)
         return self.connection if statement else self.connection.execute("FROM answer")
+
+    def _settle_headers(self) -> None:
+        """Skip the rows that repeat the header, and refuse any that has the columns in another order."""
+        keys, self._is_body = [canonical(name) for name in self.names], "true"
+        listing = ", ".join(map(literal, keys))
+        cells = ", ".join(f"lower(trim(c{j}, ' \ufeff'))" for j in range(len(keys)))
+        named = f"[coalesce(list_position([{listing}], nullif(cell, '')), 0) FOR cell IN [{cells}]]"
+        rows = self.query(
+            f"SELECT {named} AS named, count(*), min(row) FROM numbered WHERE {self._is_watched} "
+            "GROUP BY named ORDER BY min(row)"
+        ).fetchall()
+        # Columns A and B may hold the labels A and B. Those then also occur in rows that are no header.
+        enough = max(1, sum(map(bool, keys)) / 2)
+        labels = {0}.union(*(places for places, *_ in rows if len(set(places) - {0}) <= enough))
+        headers = [row for row in rows if not labels.issuperset(row[0])]
+        for places, _, first in headers:
+            if any(place and loose(keys[place - 1]) != loose(keys[j]) for j, place in enumerate(places)):
+                raise ValueError(
+                    f"{self.name}: {self.place(first)} is a second header, with the columns in another order. "
+                    "Put every part of the file in the order of the first header"
+                )
+        if headers:
+            patterns = [places for places, *_ in headers]
+            self._is_body = f"CASE WHEN {self._is_watched} THEN NOT list_contains({patterns}, {named}) ELSE true END"
+            self.notes.append(f"Skipped {counted(sum(row[1] for row in headers), 'repeat')} of the header row.")
 
     def find_rows(self, cells: Mapping[str, Iterable[str]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The rows, in order, that equal one of these combinations of cells, and which one each equals."""
@@ -142,32 +195,21 @@ def open_source(
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="truegain-")))
         connection = stack.enter_context(_connect(scratch)) if beside is None else beside.connection
         stack.enter_context(_failures_named(file.name))
-        scan = _scan(
-            file,
-            wanted if file.suffix in (*parquet.SUFFIXES, *json_records.SUFFIXES) else [*wanted, *likely],
-            worksheet,
-            connection,
-            scratch,
-        )
+        if file.suffix in PARQUET:
+            scan = scan_parquet(file, wanted, connection)
+        elif file.suffix in JSON:
+            scan = JsonScan(file, wanted, connection, scratch)
+        elif file.suffix in WORKBOOKS:
+            scan = scan_workbook(file, [*wanted, *likely], worksheet, scratch)
+        else:
+            scan = scan_delimited(file, [*wanted, *likely], scratch)
         if not "".join(scan.names).strip():
             raise ValueError(f"{file.name} is empty: it has no column names")
-        yield Source(file.name, file.path.stat().st_size, scan, connection, scratch)
-
-
-def _scan(
-    file: LocalFile,
-    wanted: Sequence[str],
-    worksheet: str | None,
-    connection: duckdb.DuckDBPyConnection,
-    scratch: Path,
-) -> Scan:
-    if file.suffix in workbooks.SUFFIXES:
-        return workbooks.scan_workbook(file, wanted, worksheet, scratch)
-    if file.suffix in parquet.SUFFIXES:
-        return parquet.scan_parquet(file, wanted, connection)
-    if file.suffix in json_records.SUFFIXES:
-        return json_records.scan_json(file, wanted, connection, scratch)
-    return scan_delimited(file, wanted, scratch)
+        if len(scan.names) > MOST_COLUMNS:
+            raise ValueError(f"{file.name} has {len(scan.names):,} columns, and the limit is {MOST_COLUMNS:,}")
+        keys = list(map(loose, scan.names))
+        watched = next((keys.index(key) for key in map(loose, [*wanted, *likely]) if key in keys), 0)
+        yield Source(file.name, file.path.stat().st_size, scan, connection, scratch, watched)
 
 
 def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:
@@ -184,6 +226,8 @@ def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:
 def _failures_named(name: str) -> Iterator[None]:
     try:
         yield
-    except (duckdb.Error, CalamineError) as error:
+    except (duckdb.Error, CalamineError, BadZipFile, zlib.error) as error:
         cause = re.sub(r"^[\w ]+ Error: ", "", str(error).splitlines()[0]).strip()
+        if "Maximum line size" in str(error):
+            cause = f"a row is over the limit of {LONGEST_ROW_BYTES // 10**6} MB ({cause})"
         raise ValueError(f"{name} cannot be read: {cause}") from None
