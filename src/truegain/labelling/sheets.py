@@ -1,109 +1,228 @@
-"""Writing cards to a spreadsheet for labellers to fill in."""
+"""The one sheet format, for gold labels and for audits: writing a sheet, and reading it when it comes back.
 
+A row has what the labeller reads, the cells to fill, and a key that ties it to its item however the sheet is
+sorted. The key begins with its kind and version.
+"""
+
+import csv
 import io
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from truegain.evidence.audit_file import Settings
-from truegain.labelling.cards import Card, choices_of
-from truegain.reading.sheet import KEY_COLUMN, sheet_bytes
+from truegain.core.files import save_new
+from truegain.core.settings import setting
+from truegain.core.spelling import as_number, canonical
+from truegain.core.wording import listed, quoted
+from truegain.evidence.audit_contents import CANNOT_TELL
+from truegain.reading.files import File
+from truegain.reading.formulas import guarded, unguarded
+from truegain.reading.scan import AmbiguousFileError
+from truegain.reading.source import open_source
+from truegain.reading.transcripts import as_text
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
-CANNOT_TELL = "cannot tell"
-UNSURE = (CANNOT_TELL, "can't tell", "can’t tell", "?")
-NO_ANSWER = "(no answer was given)"
-WHO_COLUMN = "labeller"
+KEY_COLUMN = "truegain_key"
+MOST_ROWS = 100_000
 MOST_LETTERS = 32_767  # in one cell of a spreadsheet
 
-_CHOICES_LISTED = 12
-_WIDTHS = {"question": 50, "reference": 30, "answer": 55, "choices": 30, "truegain": 28}
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_UNSURE = (CANNOT_TELL, "can't tell", "can’t tell", "?")
+_LOADED_BY = {"tg": "`truegain certify --sheet`", "ta": "`truegain audit load`"}
+_NARROWEST, _WIDEST = 14, 60
 
 
-def answer_columns(settings: Settings) -> list[str]:
-    return [f"answer_{side + 1}" for side in range(len(settings.systems))]
+@dataclass(frozen=True)
+class Form:
+    """A sheet to be written. `rows` has the cells of `columns` for each key."""
+
+    columns: Sequence[str]
+    rows: Mapping[str, Sequence[str]]
+    to_fill: Sequence[str]
+    choices: Sequence[str]
+    instructions: Sequence[str]
+
+    @property
+    def has_overlong_cell(self) -> bool:
+        return any(len(cell) > MOST_LETTERS for row in self.rows.values() for cell in row)
 
 
-def fill_columns(settings: Settings) -> list[str]:
-    """The columns that labellers write in."""
-    if settings.ask == "grade":
-        return [f"grade_{side + 1}" for side in range(len(settings.systems))]
-    return [settings.ask]
+@dataclass(frozen=True)
+class Line:
+    """A row that has come back, with those of its columns that were asked for and are still there."""
+
+    number: int
+    key: str
+    cells: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return f"row {self.number:,} below the header"
 
 
-def shown_cells(settings: Settings, card: Card) -> list[str]:
-    """The question and the answers, as a sheet shows them."""
-    answers = [answer if answer and answer.strip() else NO_ANSWER for answer in card.answers]
-    cells = [card.question, *answers, *[""] * (len(settings.systems) - len(answers))]
-    return [_encodable(cell) for cell in cells]
+@dataclass(frozen=True)
+class Returned:
+    name: str
+    lines: list[Line]
+    notes: list[str]
 
-
-def guidance(settings: Settings) -> str:
-    """How to fill a sheet in."""
-    choices = choices_of(settings)
-    options = (
-        ", ".join(choices) if len(choices) <= _CHOICES_LISTED else f"one of the {len(choices):,} classes"
-    )
-    task = {
-        "grade": f"Grade each answer in the column with its number, from worst to best: {options}.",
-        "better": "In the column 'better' write 1 or 2 for the better answer, or tie.",
-        "class": f"In the column 'class' write the true class, which may be none of the answers: {options}.",
-    }[settings.ask]
-    return (
-        f"{task} If unsure, write '{CANNOT_TELL}', but mark a garbled answer down. Work from the top, as an "
-        "empty row holds up the verdict."
-    )
-
-
-def sheet_content(settings: Settings, cards: Sequence[Card], suffix: str) -> bytes:
-    choices, fill = [*choices_of(settings), CANNOT_TELL], fill_columns(settings)
-    reminder = " | ".join(choices) if len(choices) <= _CHOICES_LISTED else f"any class | {CANNOT_TELL}"
-    rows = [["question", "reference", *answer_columns(settings), *fill, "choices", WHO_COLUMN, KEY_COLUMN]]
-    for card in cards:
-        question, *answers = shown_cells(settings, card)
-        rows.append(
-            [question, _encodable(card.reference), *answers, *[""] * len(fill), reminder, "", card.key]
+    def unknown_key(self, line: Line) -> ValueError:
+        return ValueError(
+            f"{self.name}: {line} has {quoted(line.key)} in {KEY_COLUMN}, which is not a key that was handed "
+            "out. Only the rows that were drawn may be labelled, and their keys must not change"
         )
-    if suffix != ".xlsx":
-        return sheet_bytes(rows, "," if suffix == ".csv" else "\t")
-    if has_overlong_cell(cards):
+
+    def sorted_apart(self, fault: str) -> AmbiguousFileError:
+        return AmbiguousFileError(
+            f"{self.name}: rows and keys disagree: {fault}. Some columns were probably sorted or moved "
+            "without the others, which puts labels on the wrong items. Undo that, or write the sheet again"
+        )
+
+    def as_typed(self, cells: Collection[str], labels: Collection[str]) -> dict[str, str]:
+        """The label that each cell stands for, if any. A spreadsheet makes 1 of 01, and 1.1 of 1.10."""
+        spelled = {canonical(label): label for label in labels}
+        uses = Counter(map(canonical, labels))
+        twins: dict[str, list[str]] = {}
+        for label in sorted(spelled):
+            twins.setdefault(resaved(label), []).append(label)
+        meant, written = {}, set(map(canonical, cells))
+        for cell in sorted(cells):
+            label = canonical(cell)
+            alike = twins.get(resaved(label), [])
+            if label not in spelled and label.startswith("'") and label[1:] in spelled:
+                meant[cell] = spelled[label[1:]]
+            elif len(alike) > 1 and len(label) <= min(map(len, alike)) and written & set(alike) <= {label}:
+                raise AmbiguousFileError(
+                    f"{self.name}: the label {quoted(cell)} may be any of {listed(alike)}, as spreadsheets "
+                    "drop zeros. Format the column as text and write each label in full, after an apostrophe "
+                    "if it is the shortest"
+                )
+            elif label in spelled or len(alike) == 1:
+                meant[cell] = spelled.get(label, spelled[alike[0]])
+        # Labels that differ only in case must be written exactly.
+        return {
+            cell: cell if cell in labels else label
+            for cell, label in meant.items()
+            if cell in labels or uses[canonical(label)] == 1
+        }
+
+
+def resaved(cell: str) -> str:
+    """One spelling for all that a spreadsheet may make of a cell."""
+    number = as_number(cell)
+    return canonical(cell) if number is None else f"{number.normalize():f}"
+
+
+def is_unsure(cell: str) -> bool:
+    return canonical(cell) in _UNSURE
+
+
+def check_request(out: Path, n: int) -> None:
+    if out.suffix.lower() not in (*_SEPARATORS, ".xlsx"):
+        raise ValueError(f"{setting('out')} must end in .xlsx, .csv or .tsv, got {out.name}")
+    if not 1 <= n <= MOST_ROWS:
+        raise ValueError(f"{setting('n')} must be between 1 and {MOST_ROWS:,}, got {n:,}")
+
+
+def save_sheet(out: Path, form: Form) -> None:
+    """Write a new file, in the format that its name says."""
+    rows = [[*form.columns, KEY_COLUMN]]
+    rows += [
+        [*(as_text(cell).replace("\0", "\ufffd") for cell in row), key] for key, row in form.rows.items()
+    ]
+    if separator := _SEPARATORS.get(out.suffix.lower()):
+        save_new(out, delimited(rows, separator))
+    elif form.has_overlong_cell:
         raise ValueError(
             f"a text here has more than {MOST_LETTERS:,} characters, and a workbook would cut it short. "
-            "Label on the page, with `truegain audit label`"
+            "Write a .csv file, or label an audit on its page"
         )
-    return _workbook(settings, rows, choices)
+    else:
+        save_new(out, _workbook(form, rows))
 
 
-def has_overlong_cell(cards: Sequence[Card]) -> bool:
-    texts = (text for card in cards for text in (card.question, card.reference, *card.answers))
-    return any(len(text or "") > MOST_LETTERS for text in texts)
+def delimited(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
+    """CSV in which a spreadsheet finds only text."""
+    text = io.StringIO()
+    # Quoting everything stops a spreadsheet that expects another separator from finding a formula mid-cell.
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(map(guarded, row) for row in rows)
+    content = text.getvalue()
+    # Excel reads other alphabets correctly only after a byte-order mark.
+    return content.encode("utf-8" if content.isascii() else "utf-8-sig")
 
 
-def _workbook(settings: Settings, rows: list[list[str]], choices: list[str]) -> bytes:
-    content = io.BytesIO()
+def read_sheet(
+    path: File,
+    newest_key: str,
+    to_fill: Sequence[str],
+    shown: Sequence[str],
+    *,
+    worksheet: str | None = None,
+    encoding: str | None = None,
+) -> Returned:
+    """Read a sheet in any format and order. `newest_key` is a kind and a version, such as "tg2"."""
+    with open_source(path, [KEY_COLUMN, to_fill[0]], worksheet=worksheet, encoding=encoding) as source:
+        found = {name: source.position(name) for name in (KEY_COLUMN, to_fill[0])}
+        found |= {name: j for name in (*to_fill, *shown) if (j := source.find(name)) is not None}
+        columns = ", ".join(f"c{j}" for j in found.values())
+        rows = source.query(
+            f"SELECT row, {columns} FROM numbered ORDER BY row LIMIT {MOST_ROWS + 1}"
+        ).fetchall()
+    sheet = Returned(source.name, [], [f"{source.name}: {note}" for note in source.notes])
+    numbers: dict[str, int] = {}
+    for number, key, *texts in rows:
+        cells = {name: unguarded(text).strip() for name, text in zip(list(found)[1:], texts, strict=True)}
+        line = Line(number, canonical(key), cells)
+        if line.key or any(map(cells.get, to_fill)):  # Anything else is somebody's remark.
+            _check_key(sheet, line, newest_key)
+            if (first := numbers.setdefault(line.key, number)) != number:
+                raise ValueError(
+                    f"{sheet.name} lists one item twice, in rows {first:,} and {number:,} below the header"
+                )
+            sheet.lines.append(line)
+    if not sheet.lines or len(rows) > MOST_ROWS:
+        raise ValueError(f"{sheet.name} must have between 1 and {MOST_ROWS:,} rows")
+    return sheet
+
+
+def _check_key(sheet: Returned, line: Line, newest: str) -> None:
+    if (key := re.match(r"(t[ag])(\d{1,9})-", line.key)) is None:
+        raise sheet.unknown_key(line)
+    if key[1] != newest[:2]:
+        raise ValueError(f"{sheet.name} is a sheet for {_LOADED_BY[key[1]]}")
+    if int(key[2]) > int(newest[2:]):
+        raise ValueError(f"{sheet.name} has version {key[2]}; this truegain reads up to version {newest[2:]}")
+
+
+def _workbook(form: Form, rows: list[list[str]]) -> bytes:
+    content, choices = io.BytesIO(), [*form.choices, CANNOT_TELL]
     with Workbook(content, {"in_memory": True}) as workbook:
         text = {"text_wrap": True, "valign": "top", "num_format": "@"}
         plain, heading = workbook.add_format(text), workbook.add_format(text | {"bold": True, "bottom": 1})
         to_fill = workbook.add_format(text | {"bg_color": "#FFF6DC", "border": 1, "border_color": "#D9D2BC"})
         sheet, guide = workbook.add_worksheet("Items"), workbook.add_worksheet("Instructions")
         sheet.freeze_panes(1, 0)
-        options = {"validate": "list", "source": f"=Instructions!$B$1:$B${len(choices)}"}
+        # A true class may be one that no model gave, so another entry is queried, not refused.
+        options = {
+            "validate": "list",
+            "source": f"=Instructions!$B$1:$B${len(choices)}",
+            "error_type": "warning",
+        }
         for column, (name, *cells) in enumerate(zip(*rows, strict=True)):
-            filled_in = name in fill_columns(settings)
-            sheet.set_column(column, column, _WIDTHS.get(name.split("_")[0], 14))
-            sheet.write_string(0, column, name, heading)
+            sheet.set_column(column, column, min(max(_NARROWEST, *map(len, cells)), _WIDEST))
+            _write_text(sheet, (0, column), name, heading)
             for row, cell in enumerate(cells, start=1):
-                _write_text(sheet, (row, column), cell, to_fill if filled_in else plain)
-            if filled_in:
+                _write_text(sheet, (row, column), cell, to_fill if name in form.to_fill else plain)
+            if name in form.to_fill:
                 sheet.data_validation(1, column, len(cells), column, options)
-        guide.set_column(0, 0, 100)
-        guide.set_column(1, 1, 24)
-        for row, paragraph in enumerate([guidance(settings), settings.instructions]):
-            _write_text(guide, (row, 0), paragraph, plain)
-        for row, choice in enumerate(choices):
-            _write_text(guide, (row, 1), choice, plain)
+        for column, (width, paragraphs) in enumerate([(100, form.instructions), (24, choices)]):
+            guide.set_column(column, column, width)
+            for row, paragraph in enumerate(paragraphs):
+                _write_text(guide, (row, column), paragraph, plain)
     return content.getvalue()
 
 
@@ -112,7 +231,3 @@ def _write_text(sheet: Worksheet, place: tuple[int, int], text: str, style: Form
         sheet.write_blank(*place, None, style)
     else:  # XlsxWriter takes text between <r> and </r> for its own markup; the space prevents that.
         sheet.write_string(*place, f" {text}" if text.startswith("<r>") else text, style)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

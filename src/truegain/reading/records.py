@@ -1,18 +1,19 @@
 """From a user's files to the columns that the library takes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.core.gate import Blocker
 from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.files import File, LocalFile, local_file
+from truegain.reading.files import File, local_file
 from truegain.reading.groups import (
     MOST_LABELS,
     Groups,
@@ -27,11 +28,8 @@ from truegain.reading.groups import (
 from truegain.reading.joining import file_names, open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
 from truegain.reading.repeats import id_column, repeat_warnings
-from truegain.reading.sheet import GOLD_COLUMN, read_sheet
-from truegain.reading.sheet_labels import SheetLabels
 from truegain.reading.source import Source
 from truegain.reading.stray_rows import check_stray_rows
-from truegain.reading.workbooks import worksheet_names
 
 _INSIDE = {"true": True, "t": True, "yes": True, "y": True, "1": True}
 _INSIDE |= {"false": False, "f": False, "no": False, "n": False, "0": False}
@@ -50,7 +48,7 @@ class Records:
         incumbent: Each group's label, in the spelling of `classes`. So too `candidate`.
         reports: Each judge's labels, by the name of its column.
         gold: The gold labels, with None where there is none.
-        skipped: The groups that a labeller passed over on a sheet.
+        skipped: The groups that a labeller passed over on a sheet. `unfilled` are those after its last label.
         clusters: Each group's cluster. So too `slices`.
         witnesses: For each label, the groups in its witness region.
         counts: The rows in each group.
@@ -69,6 +67,7 @@ class Records:
     reports: dict[str, Column]
     gold: Column | None
     skipped: Mask
+    unfilled: Mask
     clusters: Column | None
     slices: Column | None
     witnesses: dict[str, Mask]
@@ -80,6 +79,7 @@ class Records:
     unmatched: dict[str, int]
     notes: list[str]
     warnings: list[str]
+    blockers: list[Blocker]
     corrections: list[str]
     groups: Groups
 
@@ -93,13 +93,24 @@ class Records:
         return {"counts": self.counts, "classes": self.classes, "clusters": self.clusters}
 
 
-def read_records(files: File | Sequence[File], layout: Layout, sheet: File | None = None) -> Records:
+class SheetLabels(Protocol):
+    """Gold labels for some `rows` of a table, kept outside it."""
+
+    @property
+    def rows(self) -> Collection[int]: ...
+
+    def joined(self, groups: Groups) -> Groups: ...
+
+    def gaps(self, groups: Groups) -> tuple[Mask, Mask]: ...
+
+
+def read_records(files: File | Sequence[File], layout: Layout, *, encoding: str | None = None) -> Records:
     """Read and check a table, or several that are joined by id.
 
     Args:
         files: One path, or several.
         layout: Which column plays which part.
-        sheet: A labelled sheet from ``truegain sample``, which then supplies the gold labels.
+        encoding: The encoding of text that is not UTF-8.
 
     Returns:
         The ``Records``. Memory grows with the distinct rows, not with the length of the file.
@@ -107,37 +118,26 @@ def read_records(files: File | Sequence[File], layout: Layout, sheet: File | Non
     Raises:
         ValueError: If a file cannot be read, or could mean something else than it seems to.
     """
-    with opened(files, layout, sheet) as table:
+    with opened(files, layout, encoding=encoding) as table:
         return table.records()
 
 
 @contextmanager
 def opened(
-    files: File | Sequence[File], layout: Layout, sheet: File | None = None, shown: Sequence[str] | None = ()
+    files: File | Sequence[File],
+    layout: Layout,
+    sheet: Callable[[Source, Layout], SheetLabels] | None = None,
+    *,
+    shown: Sequence[str] | None = (),
+    encoding: str | None = None,
 ) -> Iterator["OpenTable"]:
     given = files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
     if len(given) > 1 and not layout.files:
         layout = replace(layout, files=file_names(given))
     with ExitStack() as stack:
-        tables = [stack.enter_context(local_file(file)) for file in given]
-        returned, worksheet = None, layout.worksheet
-        if sheet is not None:
-            file = stack.enter_context(local_file(sheet))
-            own, worksheet = _share_worksheet(worksheet, file, tables)
-            layout = replace(layout, gold=layout.gold or GOLD_COLUMN)
-            returned = read_sheet(file, str(layout.gold), worksheet=own)
-        source = stack.enter_context(
-            open_tables(tables, replace(layout, worksheet=worksheet), with_gold=sheet is None, shown=shown)
-        )
-        yield OpenTable(source, layout, None if returned is None else SheetLabels(returned, source, layout))
-
-
-def _share_worksheet(name: str | None, sheet: LocalFile, tables: list[LocalFile]) -> tuple[str | None, ...]:
-    """The worksheet for the sheet and that for the tables: whichever has one of this name, or else both."""
-    if name is None:
-        return None, None
-    has = [any(name in worksheet_names(file) for file in files) for files in ([sheet], tables)]
-    return tuple(name if found or not any(has) else None for found in has)
+        tables = [stack.enter_context(local_file(file, encoding=encoding)) for file in given]
+        source = stack.enter_context(open_tables(tables, layout, with_gold=sheet is None, shown=shown))
+        yield OpenTable(source, layout, None if sheet is None else sheet(source, layout))
 
 
 class OpenTable:
@@ -183,7 +183,9 @@ class OpenTable:
             else None
             for role in ("cluster", "by")
         )
-        skipped = self._sheet.gaps(groups) if self._sheet else np.zeros(len(groups.counts), bool)
+        skipped, unfilled = (
+            self._sheet.gaps(groups) if self._sheet else np.zeros((2, len(groups.counts)), bool)
+        )
         return Records(
             layout=layout,
             incumbent=columns["incumbent"].array(),
@@ -191,6 +193,7 @@ class OpenTable:
             reports={name: columns[role].array() for role, name in layout.judges.items()},
             gold=gold,
             skipped=skipped,
+            unfilled=unfilled,
             clusters=clusters,
             slices=slices,
             witnesses=self._witness_masks(groups, labels),
@@ -202,6 +205,7 @@ class OpenTable:
             unmatched=source.unmatched,
             notes=[*source.notes, *labels.notes],
             warnings=[*source.warnings, *labels.warnings],
+            blockers=source.blockers,
             corrections=source.scan.corrections,
             groups=groups,
         )

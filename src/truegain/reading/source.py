@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
+from truegain.core.gate import Blocker
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.delimited import scan_delimited
@@ -47,6 +48,7 @@ class Source:
     ) -> None:
         self.name, self.size, self.names = name, size, scan.names
         self.notes: list[str] = []
+        self.blockers: list[Blocker] = []
         self.warnings: list[str] = []
         self.unmatched: dict[str, int] = {}
         self.scan, self.connection, self.scratch = scan, connection, scratch

@@ -54,6 +54,12 @@ def chat_response(turns: Sequence[Turn], question: str = "", answer: str | None 
     return Response(answer, () if is_plain else tuple(turns))
 
 
+def chat_question(prompt: Sequence[Turn]) -> str:
+    """A prompt as one text, less its system messages."""
+    spoken = [turn for turn in prompt if turn.role != "system"]
+    return "\n\n".join(f"{turn.role}: {turn.text}" if len(spoken) > 1 else turn.text for turn in spoken)
+
+
 def first_question(turns: Sequence[Turn]) -> str:
     """What the user said first. Later turns may depend on the model's replies."""
     return next((turn.text for turn in turns if turn.role == "user"), "")

@@ -15,7 +15,7 @@ from truegain.evidence.audit_state import Task
 from truegain.labelling.blinding import BETTER_CHOICES, Picks, shown_answers
 from truegain.labelling.desk import Desk
 from truegain.reading.grades import grade_value
-from truegain.workflows import audit_label
+from truegain.workflows import audit_export, audit_label, audit_sheets
 from truegain.workflows.audit_status import AuditStatus, audit_status, extend_audit, save_record
 
 FilePath = str | os.PathLike[str]

@@ -17,8 +17,9 @@ from truegain.core.summary import Summary
 from truegain.core.wording import counted
 from truegain.evidence.fingerprints import digest_rows
 from truegain.evidence.receipts import AlteredReceiptError, OtherDataError, Receipt, load_receipt
+from truegain.labelling.gold_sheets import read_with_sheet
 from truegain.reading.layout import Layout
-from truegain.reading.records import Records, read_records
+from truegain.reading.records import Records
 from truegain.workflows.audit_status import recompute
 from truegain.workflows.judgement import RECEIPT_VERSION, judge
 
@@ -154,7 +155,7 @@ def _recompute_table(
     """Today's result on these files, and the receipt that they give in the stored one's version."""
     context = _table_context(receipt, len(files), sheet)
     version = context["version"]
-    records = read_records(files, Layout(**context["layout"]), sheet)
+    records = read_with_sheet(files, Layout(**context["layout"]), sheet, encoding=encoding)
     judgement = judge(records, **context["test"], allow=allow)
     if (
         version < 3

@@ -10,7 +10,7 @@ from truegain.cli.table_options import layout_from, next_command, settings_of_te
 from truegain.core.wording import named
 from truegain.evidence.judgement import judge
 from truegain.evidence.table_receipts import table_receipt
-from truegain.reading.records import read_records
+from truegain.labelling.gold_sheets import read_with_sheet
 from truegain.reporting.table_words import describe_judgement
 
 VERSION = 1
@@ -23,7 +23,9 @@ def run(arguments: Namespace) -> Outcome:
         raise ValueError("--witness and --epsilon are about the noisy labels, so they need --report")
     inputs = [*arguments.files, *([arguments.sheet] if arguments.sheet else [])]
     check_outputs({"--receipt": arguments.receipt}, inputs)
-    records = read_records(arguments.files, layout_from(arguments), arguments.sheet)
+    records = read_with_sheet(
+        arguments.files, layout_from(arguments), arguments.sheet, encoding=arguments.encoding
+    )
     test = settings_of_test(arguments)
     judgement = judge(records, **test)
     if judgement.gold is not None and judgement.gold.disagreements and not judgement.gold.labelled:

@@ -7,6 +7,7 @@ from pathlib import Path
 from truegain.cli.arguments import Commands, add_allow, add_command, count, fraction, level, number, seed
 from truegain.cli.item_options import add_item_options
 from truegain.cli.options.audit_page import add_demo_command, add_label_command
+from truegain.cli.options.audit_sheets import add_sheet_commands
 
 _margin = number(float, lambda x: isfinite(x) and x >= 0, "a number of at least 0")
 _finite = number(float, isfinite, "a number")
@@ -29,6 +30,7 @@ def define(commands: Commands) -> None:
     add_demo_command(steps)
     _start(add("start", "audit_start", "make an audit file from models' answers", "0 made"))
     add_label_command(steps)
+    add_sheet_commands(steps)
     _status(add("status", "audit_status", "give the verdict so far", _GATE))
     _record(
         add("record", "audit_status", "write a copy without text or names, to commit for CI", "0 written")

@@ -18,7 +18,7 @@ def define(commands: Commands) -> None:
     add_table(parser, report="a judge's labels, so that they are kept off the sheet; may be repeated")
     add_test(parser, "the test, which is only passed on to the printed `certify` command")
     add = parser.add_argument_group("the sheet").add_argument
-    add("--out", metavar="SHEET", type=Path, required=True, help="the .csv or .tsv file to write")
+    add("--out", metavar="SHEET", type=Path, required=True, help="a new .csv, .tsv or .xlsx file")
     add("--n", type=count, default=100, help="rows to draw (default 100)")
     add("--seed", type=seed, default=0, help="seed of the draw (default 0)")
     add(

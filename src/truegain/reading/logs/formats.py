@@ -1,6 +1,5 @@
 """Telling which tool wrote a file or folder, and reading it with that tool's reader."""
 
-import json
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,17 +9,15 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from truegain.core.settings import setting
-from truegain.core.wording import listed
+from truegain.reading.limits import too_deep
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
 from truegain.reading.logs.gathering import gather
-from truegain.reading.logs.json_stream import json_lines, stream
+from truegain.reading.logs.json_stream import LARGEST_RECORD_BYTES, json_lines, loads, stream
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose
 
 _HEAD_CHARACTERS = 4096
-_LONGEST_FIRST_LINE = 20_000_000
 
 
 def read_log(path: Path, origin: Path, request: Request, remarks: Remarks) -> list[Runs] | None:
@@ -28,7 +25,7 @@ def read_log(path: Path, origin: Path, request: Request, remarks: Remarks) -> li
     records = _records(path, origin, remarks)
     if records is None:
         return None
-    return _gather(records, [origin], str(origin), request, remarks)
+    return _gather(records, str(origin), request, remarks)
 
 
 def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
@@ -52,19 +49,11 @@ def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
             for record in _records(tasks[task][0], tasks[task][0], remarks) or ():
                 yield replace(record, id=f"{task}/{record.id}") if pooled else record
 
-    return _gather(records(), [tasks[task][0] for task in chosen], str(folder), request, remarks)
+    return _gather(records(), str(folder), request, remarks)
 
 
-def _gather(
-    records: Iterator[Record], origins: list[Path], name: str, request: Request, remarks: Remarks
-) -> list[Runs]:
+def _gather(records: Iterator[Record], name: str, request: Request, remarks: Remarks) -> list[Runs]:
     systems = gather(records, name, request, remarks)
-    judges = {judge.partition(" (")[0] for judge in systems[0].scores}
-    if falling := judges & set().union(*map(lm_eval.lower_is_better, origins)):
-        raise ValueError(
-            f"{name}: lower is better for {listed(falling)}, but here higher scores win. "
-            f"Choose another metric with {setting('score', 'NAME')}"
-        )
     # promptfoo's prompt number is needed only to tell one provider's prompts apart.
     providers = [runs.system.rpartition(" #")[0] or runs.system for runs in systems]
     uses = Counter(providers)
@@ -85,6 +74,11 @@ def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | N
         records = promptfoo.records(json_lines(path))
     elif lm_eval.is_sample(first):
         records = lm_eval.records(path, origin)
+    elif origin.suffix.lower() == ".csv" and promptfoo.is_csv_export(head):
+        raise ValueError(
+            f"{origin} is promptfoo's CSV export, which does not tell a broken check from a wrong answer. "
+            "Export it as JSON: `promptfoo eval -o results.json`"
+        )
     else:
         return None
 
@@ -97,7 +91,7 @@ def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | N
 
 def _first_line(path: Path) -> dict[str, Any]:
     with path.open("rb") as file, suppress(ValueError):
-        if isinstance(record := json.loads(file.readline(_LONGEST_FIRST_LINE)), dict):
+        if isinstance(record := loads(file.readline(LARGEST_RECORD_BYTES)), dict):
             return record
     return {}
 
@@ -108,5 +102,7 @@ def _explained(origin: Path) -> Iterator[None]:
         yield
     except (ValueError, zipfile.BadZipFile) as error:
         raise ValueError(f"{origin} cannot be read: {error}") from None
+    except RecursionError:
+        raise too_deep(str(origin)) from None
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{origin} is not laid out as its tool's logs are: {error!r}") from None

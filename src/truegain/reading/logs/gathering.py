@@ -1,39 +1,49 @@
-"""Keeping what was asked for from each record of a log, so that transcripts never pile up in memory."""
+"""Keeping what was asked for from each record of a log, so that transcripts pile up only for an audit."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
 
+from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.spelling import tidy
+from truegain.core.transcript import Response
 from truegain.core.wording import counted, listed
-from truegain.reading.logs.record import Caveat, Grader, Record, as_text
+from truegain.reading.dependence import may_name_a_source
+from truegain.reading.limits import MOST_RUNS, too_many_runs
+from truegain.reading.logs.record import Caveat, Record, Scorer
 from truegain.reading.request import Request
-from truegain.reading.runs import MOST_RUNS, Remarks, Runs, cells, choose, too_many_runs
+from truegain.reading.runs import Remarks, Runs, cells, choose
+from truegain.reading.transcripts import as_text, chat_response
 
-_LONGEST_SPARE_VALUE = 100
+_LONGEST_SCORE = 100
+_MOST_GROUPINGS = 20
+_FIRST_OR_NO_FILTER = ("", "none", "1")
 
 
 @dataclass
 class _Columns:
-    graders: dict[str, set[Grader]] = field(default_factory=lambda: defaultdict(set))
-    called: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    conditions: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
-    caveats: Counter[Caveat] = field(default_factory=Counter)
-    declared: set[str] = field(default_factory=set)
+    """One system's runs so far. The columns that not every run fills are keyed by row."""
+
     rows: list[tuple[Any, ...]] = field(default_factory=list)
     scores: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    explanations: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     fields: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    groupings: dict[str, dict[int, int]] = field(default_factory=dict)
+    scorers: dict[str, set[Scorer]] = field(default_factory=lambda: defaultdict(set))
+    conditions: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
+    caveats: dict[Caveat, list[int]] = field(default_factory=lambda: defaultdict(list))
+    declared: set[str] = field(default_factory=set)
 
 
 def gather(records: Iterable[Record], file: str, request: Request, remarks: Remarks) -> list[Runs]:
     """The runs of each system in a log."""
     systems: dict[str, _Columns] = defaultdict(_Columns)
-    named = [request.id, request.question, request.answer, request.reference, *request.groups]
+    named = [request.id, request.question, request.answer, request.reference, *request.groups, *request.show]
     unseen = set(filter(None, named))
     offered: Mapping[str, Any] = {}
     variants: dict[str, set[str]] = defaultdict(set)
@@ -42,6 +52,11 @@ def gather(records: Iterable[Record], file: str, request: Request, remarks: Rema
             raise too_many_runs(file)
         if record.task and not fnmatchcase(record.task, request.task or "*"):
             choose(file, "task", [record.task], request.task, "task")
+        if record.id is None and request.id is None:
+            raise ValueError(
+                f"{file} was exported without its tests' variables, which tell the items apart. Export it "
+                f"without PROMPTFOO_STRIP_TEST_VARS, or number the items with {setting('id', 'testIdx')}"
+            )
         variants[record.variant].add(record.task)
         if record.variant in ("", request.filter or next(iter(variants))):
             unseen = {name for name in unseen if record.get(name) is None}
@@ -64,77 +79,91 @@ def gather(records: Iterable[Record], file: str, request: Request, remarks: Rema
         )
     scorers = list(dict.fromkeys(name for columns in systems.values() for name in columns.scores))
     asked: Iterable[str | None] = request.score or ([None] if scorers or not request.texts else [])
-    judges = [choose(file, "scorer", scorers, name, "score") for name in asked]
     # The filter is part of the judge's name, so that files under different filters are never paired.
-    suffix = "" if variant in ("", "none") else f" ({variant})"
-    for columns in systems.values():
-        _report_caveats(columns, file, judges, request, remarks)
-    return [_runs(system, file, columns, judges, suffix, remarks) for system, columns in systems.items()]
+    suffix = "" if variant in _FIRST_OR_NO_FILTER else f" ({variant})"
+    judges = {
+        scorer + suffix: scorer for scorer in (choose(file, "scorer", scorers, n, "score") for n in asked)
+    }
+    return [_runs(system, file, columns, judges, remarks) for system, columns in systems.items()]
 
 
 def _keep(record: Record, columns: _Columns, request: Request) -> None:
-    def text(name: str | None, default: Any) -> str:
+    def text(name: str | None, default: Any = None) -> str:
         return as_text(default if name is None else record.get(name))
 
-    row, crashed = len(columns.rows), record.answer is None
-    texts: tuple[str, ...] = ()
+    row = len(columns.rows)
+    texts: tuple[Any, ...] = ()
     if request.texts:
-        several = record.reference if isinstance(record.reference, list) else [record.reference]
-        reference = text(request.reference, " | ".join(map(as_text, several)))
-        texts = (text(request.question, record.question), reference, text(request.answer, record.answer))
-        for name, value in record.fields.items():
-            if isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SPARE_VALUE:
-                columns.fields[name][row] = as_text(value)
-    identity = hash(tidy(text(request.question, record.identity)))
+        question = text(request.question, record.question)
+        reference = text(request.reference, " | ".join(map(as_text, record.reference)))
+        texts = (question, reference, _response(record, question, request))
+        for name in request.score or record.explanations:
+            columns.explanations[name][row] = as_text(record.explanations.get(name))
+    identity = tidy(text(request.question, record.identity))
     general = record.criteria.get("")
     criteria = hash(as_text([record.criteria.get(name, general) for name in request.score] or general))
     applies = any(name in record.criteria or name in record.scores for name in request.score)
-    columns.rows.append((text(request.id, record.id), crashed, identity, criteria, applies, *texts))
+    crashed = record.response is None
+    columns.rows.append((text(request.id, record.id), crashed, hash(identity), criteria, applies, *texts))
     columns.declared.update(record.criteria)
-    columns.caveats.update(record.caveats)
-    for name, grader in record.graders.items():
-        columns.graders[name].add(grader)
-        columns.called[name].update(record.called.get(name, ()))
+    for caveat in record.caveats:
+        columns.caveats[caveat].append(row)
     for name, value in record.conditions.items():
         columns.conditions[name].add(value)
     for name, value in record.scores.items():
-        columns.scores[name][row] = as_text(value)[:_LONGEST_SPARE_VALUE]
+        columns.scores[name][row] = as_text(value)[:_LONGEST_SCORE]
+        columns.scorers[name].add(record.scorers[name])
+    for name, value in record.fields.items():
+        has_room = name in columns.groupings or len(columns.groupings) < _MOST_GROUPINGS
+        if (
+            isinstance(value, str | int)
+            and has_room
+            and (name in columns.groupings or may_name_a_source(name))
+        ):
+            columns.groupings.setdefault(name, {})[row] = hash(str(value))
     for name in request.groups:
-        columns.fields[name][row] = text(name, None)
+        columns.fields[name][row] = text(name)
+    if isinstance(request.human, str) and record.get(request.human) is not None:
+        columns.fields[request.human][row] = text(request.human)
 
 
-def _report_caveats(
-    columns: _Columns, file: str, judges: list[str], request: Request, remarks: Remarks
-) -> None:
-    scorers = {None, *(judge.partition(".")[0] for judge in judges)}
-    for caveat, runs in columns.caveats.items():
-        if (level := caveat.in_audit if request.texts else caveat.in_compare) and caveat.scorer in scorers:
-            sentences = remarks.warnings if level == "warning" else remarks.notes
-            sentences.append(f"In {counted(runs, 'run')} of {file}, {caveat.text}.")
+def _response(record: Record, question: str, request: Request) -> Response | None:
+    if record.response is None:
+        return None
+    response = record.response()
+    if request.answer is not None:  # It replaces the last words, and what the model did before them stays.
+        earlier = [
+            *response.turns[:-1],
+            *(turn for turn in response.turns[-1:] if turn.text != response.text),
+        ]
+        response = chat_response(earlier, question, as_text(record.get(request.answer)))
+    return replace(response, shown=tuple((name, as_text(record.get(name))) for name in request.show))
 
 
-def _graded_by(columns: _Columns, scorer: str) -> str:
-    called = " and ".join(sorted(columns.called[scorer]))
-    graders = {Grader(called or model, options) for model, options in columns.graders[scorer]}
-    return " and ".join(f"{model} ({options})" if options else model for model, options in sorted(graders))
-
-
-def _runs(
-    system: str, file: str, columns: _Columns, judges: list[str], suffix: str, remarks: Remarks
-) -> Runs:
+def _runs(system: str, file: str, columns: _Columns, judges: dict[str, str], remarks: Remarks) -> Runs:
     def filled(sparse: dict[int, str]) -> Any:
         return cells(sparse.get(row, "") for row in range(len(columns.rows)))
 
     ids, crashed, fingerprints, criteria, applies, *texts = zip(*columns.rows, strict=True)
     questions, references, answers = map(cells, texts) if texts else (None, None, None)
+    scorers = {judge: _as_one(columns.scorers[name], name, file) for judge, name in judges.items()}
+    flagged = {}
+    for caveat, rows in columns.caveats.items():
+        sentence = f"In {counted(len(rows), 'run')} of {file}, {caveat.text}."
+        if caveat.code is None:
+            remarks.notes.append(sentence)
+        elif not texts and caveat.scorer in (name.partition(".")[0] for name in judges.values()):
+            flagged[Blocker(caveat.code, sentence)] = np.isin(np.arange(len(ids)), rows)
     runs = Runs(
         system,
         file,
         ids=cells(ids),
-        scores={judge + suffix: filled(columns.scores[judge]) for judge in judges},
+        scores={judge: filled(columns.scores[name]) for judge, name in judges.items()},
         crashed=np.array(crashed),
         answered=~np.array(crashed),
-        graders={judge: _graded_by(columns, judge.partition(".")[0]) for judge in judges},
+        graders={judge: scorer.grader for judge, scorer in scorers.items()},
+        rises={judge: scorer.rises for judge, scorer in scorers.items() if scorer.rises is not None},
+        by_model=frozenset(judge for judge, scorer in scorers.items() if scorer.by_model),
         conditions={
             name: " and ".join(sorted(map(as_text, values))) for name, values in columns.conditions.items()
         },
@@ -143,7 +172,13 @@ def _runs(
         questions=questions,
         references=references,
         answers=answers,
+        explanations={judge: filled(columns.explanations[name]) for judge, name in judges.items() if texts},
         fields={name: filled(sparse) for name, sparse in columns.fields.items()},
+        groupings={
+            name: np.array([sparse.get(row, 0) for row in range(len(ids))])
+            for name, sparse in columns.groupings.items()
+        },
+        flagged=flagged,
     )
     # People can grade every answer, so an audit keeps them all.
     if texts or all(applies) or not columns.declared.issuperset(judges):
@@ -153,3 +188,18 @@ def _runs(
         f"{listed(judges)}."
     )
     return runs.only(np.array(applies))
+
+
+def _as_one(scorers: set[Scorer], name: str, file: str) -> Scorer:
+    """What all the runs say of a score. A scorer that calls a model only at times goes by that model."""
+    directions = {scorer.rises for scorer in scorers}
+    if directions >= {True, False}:
+        raise ValueError(f"{file}: {name!r} should rise in some tasks and fall in others. Compare them apart")
+    by_model = any(scorer.by_model for scorer in scorers)
+    graders = {
+        f"{scorer.grader} ({scorer.options})" if scorer.options else scorer.grader
+        for scorer in scorers
+        if scorer.by_model == by_model
+    }
+    rises = False if False in directions else True if directions == {True} else None
+    return Scorer(rises, by_model, " and ".join(sorted(graders)))

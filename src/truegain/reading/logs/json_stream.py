@@ -10,7 +10,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-LARGEST_RECORD_BYTES = 200_000_000
+from truegain.reading.limits import DEEPEST
+
+# An agent's run, with its screenshots, is far larger than a row of a table.
+LARGEST_RECORD_BYTES = 100_000_000
 _CHUNK = 1 << 20
 _SPACE = re.compile(r"\s*")
 _decode = json.JSONDecoder().raw_decode
@@ -29,9 +32,20 @@ def json_lines(path: Path) -> Iterator[Any]:
                 raise record_too_large()
             try:
                 if line.strip():
-                    yield json.loads(line)
+                    yield loads(line)
             except json.JSONDecodeError as error:
                 raise ValueError(f"line {number:,} is damaged or ends early ({error.msg})") from None
+
+
+def loads(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise record_too_deep() from None
+
+
+def record_too_deep() -> ValueError:
+    return ValueError(f"one record is nested more than {DEEPEST} deep, the limit")
 
 
 def record_too_large() -> ValueError:
@@ -62,7 +76,7 @@ class _Cursor:
         rest = self._text[self._at :]
         if len(rest) > LARGEST_RECORD_BYTES:
             raise record_too_large()
-        if more := self._file.read(max(_CHUNK, len(rest))):
+        if more := self._file.read(min(max(_CHUNK, len(rest)), LARGEST_RECORD_BYTES + 1 - len(rest))):
             self._text, self._at = rest + more, 0
         return bool(more)
 
@@ -84,6 +98,8 @@ class _Cursor:
         while True:
             try:
                 value, end = _decode(self._text, self._at)
+            except RecursionError:
+                raise record_too_deep() from None
             except json.JSONDecodeError as error:
                 if not self._read_more():
                     raise ValueError(f"the JSON is damaged or ends early ({error.msg})") from None

@@ -1,16 +1,30 @@
 """The samples that lm-evaluation-harness writes with --log_samples: a JSON line per item and filter."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from truegain.reading.logs.json_stream import json_lines
-from truegain.reading.logs.record import Record, as_text
+from truegain.core.transcript import Turn
+from truegain.reading.logs.json_stream import json_lines, stream
+from truegain.reading.logs.record import Record, Scorer
+from truegain.reading.transcripts import as_text, chat_question, chat_response, read_chat
 
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
+# The harness's own metrics, and whether higher is better. A run's summary overrules this.
+_BUILT_IN = {
+    **dict.fromkeys(("acc", "acc_norm", "acc_mutual_info", "acc_bytes", "exact_match", "f1", "mcc"), True),
+    **dict.fromkeys(("perplexity", "word_perplexity", "byte_perplexity", "bits_per_byte"), False),
+    **dict.fromkeys(("brier_score", "ter"), False),
+}
+# How the ChatML, Llama 3, Gemma and Zephyr chat templates open and close a turn.
+_TURN_OPENS = re.compile(
+    r"(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>|<\|)(system|user|assistant|model)"
+    r"(?:<\|end_header_id\|>|\|>|\n)"
+)
+_TURN_CLOSES = re.compile(r"(?:<\|(?:im_end|eot_id|end)\|>|<end_of_turn>|</s>)\s*$")
 
 
 def is_sample(record: dict[str, Any]) -> bool:
@@ -27,7 +41,9 @@ def records(path: Path, origin: Path) -> Iterator[Record]:
     """The records in `path`, which is `origin` itself or an unpacked copy of it."""
     task = task_of(origin)
     system = origin.resolve().parent.name if task else origin.stem
-    shots = _result(origin, "n-shot")
+    summary = _summary(origin)
+    shots, rises = summary.get("n-shot"), _BUILT_IN | (summary.get("higher_is_better") or {})
+    lines_of: Counter[Any] = Counter()
     # Where the choices are numbers, only the whole file tells a target's position from its text.
     numbered = cache(lambda: all(map(_fits_position, json_lines(path))))
     for sample in json_lines(path):
@@ -35,7 +51,9 @@ def records(path: Path, origin: Path) -> Iterator[Record]:
         if isinstance(requests, dict):
             requests = [list(request.values()) for request in requests.values()]
         answer, reference, choices = _answer(sample, requests, numbered)
-        prompt = as_text(requests[0][0]) if requests else ""
+        turns = _prompt(requests[0][0] if requests else "", choices)
+        question = chat_question(turns)
+        lines_of[sample["doc_id"]] += 1
         # Older versions list no metrics; theirs are the numbers beside the id.
         numbers = (key for key, value in sample.items() if isinstance(value, int | float))
         metrics = sample.get("metrics") or [key for key in numbers if key not in ("doc_id", "target")]
@@ -43,36 +61,50 @@ def records(path: Path, origin: Path) -> Iterator[Record]:
             system=system,
             id=sample["doc_id"],
             identity=sample.get("doc_hash") or as_text(sample["doc"]),
-            question="\n".join([prompt, *(f"- {choice}" for choice in choices)]),
-            reference=reference,
-            answer=answer,
+            question=question,
+            reference=[reference],
+            response=partial(chat_response, turns, question, answer),
             scores={metric: sample.get(metric) for metric in metrics},
+            scorers={metric: Scorer(rises.get(metric)) for metric in metrics},
             fields={"task": task, **sample["doc"]},
             whole=sample,
             task=task,
             criteria={"": as_text(sample["target"])},
             conditions={} if shots is None else {"n-shot": shots},
-            variant=sample.get("filter", "none"),
+            # Up to 0.4.6 a line does not name its filter, and an item has a line for each, in order.
+            variant=sample.get("filter", str(lines_of[sample["doc_id"]])),
         )
 
 
-def lower_is_better(origin: Path) -> set[str]:
-    """The metrics that the harness says should fall."""
-    directions = _result(origin, "higher_is_better") or {}
-    return {metric for metric, higher in directions.items() if higher is False}
+def _summary(origin: Path) -> dict[str, Any]:
+    """What the summary beside the samples says of their task. Only the time in its name is fixed."""
+    if (match := _FILE_NAME.fullmatch(origin.name)) is None:
+        return {}
+    return {
+        key: value.get(match["task"])
+        for path in sorted(origin.parent.glob(f"*_{match['time']}.json"))
+        for key, value in stream(path, ["samples"])
+        if key in ("n-shot", "higher_is_better") and value
+    }
 
 
-def _result(origin: Path, key: str) -> Any:
-    """What the results file beside the samples, if there is one, says of their task."""
-    match = _FILE_NAME.fullmatch(origin.name)
-    if match is None or not (results := origin.with_name(f"results_{match['time']}.json")).is_file():
-        return None
-    return json.loads(results.read_bytes()).get(key, {}).get(match["task"])
+def _prompt(logged: Any, choices: list[str]) -> list[Turn]:
+    """A chat is logged as JSON text in a list if it went to an API, and else through the model's template."""
+    text = as_text(logged[0] if isinstance(logged, list) and len(logged) == 1 else logged)
+    _, *marked = _TURN_OPENS.split(text)
+    messages = [
+        {"role": role, "content": _TURN_CLOSES.sub("", content).strip()}
+        for role, content in zip(marked[::2], marked[1::2], strict=True)
+        if content.strip()
+    ]
+    *turns, last = read_chat(text) or read_chat(messages) or [Turn("user", text)]
+    listing = [f"- {choice}" for choice in choices]
+    return [*turns, Turn(last.role, "\n".join([last.text, *listing]), last.calls, last.images)]
 
 
 def _answer(
     sample: dict[str, Any], requests: list[Any], numbered: Callable[[], bool]
-) -> tuple[Any, Any, list[str]]:
+) -> tuple[str, Any, list[str]]:
     """The answer, the reference and the choices, if there were any."""
     target, repeats = sample["target"], sample["resps"][0]
     if not isinstance(repeats[0], list):

@@ -1,22 +1,26 @@
 """One run from a log, in terms that every tool shares."""
 
-import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from truegain.core.transcript import Response
 
 
-class Grader(NamedTuple):
-    model: str
-    options: str
+class Scorer(NamedTuple):
+    """What a log says of a score: whether higher is better, who gave it, and with which options."""
+
+    rises: bool | None = None
+    by_model: bool = False
+    grader: str = ""
+    options: str = ""
 
 
 class Caveat(NamedTuple):
-    """Something about a run that its score and answer do not show, and how much it matters where."""
+    """What a run's score and answer do not show. With a `code`, it blocks a comparison by `scorer`."""
 
     text: str
-    in_compare: Literal["note", "warning", None] = None
-    in_audit: Literal["note", "warning", None] = None
+    code: str | None = None
     scorer: str | None = None
 
 
@@ -25,12 +29,11 @@ class Record:
     """One run of one item.
 
     Attributes:
+        id: None if the log has lost it.
         identity: The text that two runs of one item must have in common.
-        answer: None if the run crashed.
+        response: Works out what the model did, which only an audit needs. None if the run crashed.
         fields: Facts about the item, by their short names.
         whole: The record as logged, for dotted paths.
-        graders: How each scorer was set up, where the log says.
-        called: The models that each scorer was seen to call, which count for more than `graders`.
         criteria: What each scorer graded the run against, with "" standing for any other scorer. A scorer
             that some records name here does not apply to the rest.
         conditions: Settings of the evaluation that a fair comparison keeps equal.
@@ -41,14 +44,14 @@ class Record:
     id: Any
     identity: str
     question: str
-    reference: Any
-    answer: Any
+    reference: Sequence[Any]
+    response: Callable[[], Response] | None
     scores: Mapping[str, Any]
+    scorers: Mapping[str, Scorer]
     fields: Mapping[str, Any]
     whole: Mapping[str, Any]
     task: str = ""
-    graders: Mapping[str, Grader] = field(default_factory=dict)
-    called: Mapping[str, set[str]] = field(default_factory=dict)
+    explanations: Mapping[str, Any] = field(default_factory=dict)
     criteria: Mapping[str, Any] = field(default_factory=dict)
     conditions: Mapping[str, Hashable] = field(default_factory=dict)
     caveats: Sequence[Caveat] = ()
@@ -57,14 +60,6 @@ class Record:
     def get(self, name: str) -> Any:
         found = _follow(self.fields, name)
         return _follow(self.whole, name) if found is None else found
-
-
-def as_text(value: Any) -> str:
-    """A logged value as a table's cell would have it."""
-    if not isinstance(value, str):
-        value = "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
-    # Half an emoji, left by a cut-off answer, cannot be stored or shown.
-    return value if value.isascii() else value.encode(errors="replace").decode()
 
 
 def _follow(value: Any, path: str) -> Any:

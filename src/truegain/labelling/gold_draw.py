@@ -1,4 +1,4 @@
-"""Drawing a labelling sheet from a table, without giving away which model said what."""
+"""Drawing a sheet for gold labels from a table, without giving away which model said what."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,20 @@ import numpy as np
 
 from truegain.core.spelling import canonical
 from truegain.gold.sampling import draw
+from truegain.labelling.gold_keys import Key, item_mark, name_draw, table_digest
+from truegain.labelling.gold_sheets import GOLD_COLUMN, OPTION_COLUMNS, ROW_COLUMN
+from truegain.labelling.sheets import KEY_COLUMN, Form
 from truegain.reading.files import File
 from truegain.reading.headers import loose
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.records import OpenTable, Records, opened
-from truegain.reading.sheet import GOLD_COLUMN, KEY_COLUMN, OPTION_COLUMNS, ROW_COLUMN
-from truegain.reading.sheet_keys import Key, item_mark, name_draw, table_digest
+from truegain.reading.transcripts import read_chat
+from truegain.reporting.transcript_text import turns_text
 
+GUIDANCE = (
+    f"Write every row's true label in the column '{GOLD_COLUMN}'; it may be neither answer. A row that is "
+    "left empty, or marked 'cannot tell', counts against the candidate."
+)
 _OWN_COLUMNS = (ROW_COLUMN, *OPTION_COLUMNS, GOLD_COLUMN, KEY_COLUMN)
 _TELLING_WORDS = re.compile(
     r"\b(gold|judges?|pred(ict(ion|ed))?s?|labels?|grades?|verdict|scores?|confidence|probs?|probability|"
@@ -24,10 +31,10 @@ _TELLING_WORDS = re.compile(
 
 @dataclass(frozen=True)
 class Draw:
-    """A sheet's `lines`, header first, with the table's `rows` that they show and the columns left off."""
+    """A sheet, with the table's `rows` that they show and the columns left off."""
 
     records: Records
-    lines: list[list[str]]
+    form: Form
     rows: list[int]
     disagreements: int
     shown: list[str]
@@ -35,10 +42,16 @@ class Draw:
 
 
 def draw_sheet(
-    files: Sequence[File], layout: Layout, *, n: int, seed: int, show: Sequence[str] | None
+    files: File | Sequence[File],
+    layout: Layout,
+    *,
+    n: int,
+    seed: int,
+    show: Sequence[str] | None,
+    encoding: str | None,
 ) -> Draw:
     """Draw up to `n` disagreements as `sample_disagreements` would. Without `show`, hints are withheld."""
-    with opened(files, layout, shown=show) as table:
+    with opened(files, layout, shown=show, encoding=encoding) as table:
         source, records = table.source, table.records()
         groups, disagreements = _draw_rows(table, records, n, seed)
         columns = list(
@@ -53,7 +66,7 @@ def draw_sheet(
         shown, withheld = (columns, []) if show is not None else _blind_columns(table, records, cells)
     titles = [source.names[j] for j in shown]
     header = [f"{name} (table)" if loose(name).replace(" ", "_") in _OWN_COLUMNS else name for name in titles]
-    lines = [[ROW_COLUMN, *header, *_OWN_COLUMNS[1:]]]
+    rows = {}
     digest, marks = table_digest(table.groups), {line[0]: line[1] for line in found}
     name = name_draw(list(groups), clustered=layout.cluster is not None)
     written = [records.groups.columns[role].array() for role in MODELS]
@@ -63,8 +76,14 @@ def draw_sheet(
         options = [
             records.spelled[label] for label in sorted([records.incumbent[group], records.candidate[group]])
         ]
-        lines.append([str(row), *(cells[j][row] for j in shown), *options, "", str(key)])
-    return Draw(records, lines, list(groups), disagreements, titles, [source.names[j] for j in withheld])
+        rows[str(key)] = [str(row), *(_readable(cells[j][row]) for j in shown), *options, ""]
+    classes = [records.spelled[label] for label in records.classes]
+    form = Form([ROW_COLUMN, *header, *OPTION_COLUMNS, GOLD_COLUMN], rows, [GOLD_COLUMN], classes, [GUIDANCE])
+    return Draw(records, form, list(groups), disagreements, titles, [source.names[j] for j in withheld])
+
+
+def _readable(cell: str) -> str:
+    return turns_text(turns) if (turns := read_chat(cell)) else cell
 
 
 def _ids_repeat(table: OpenTable) -> bool:

@@ -1,4 +1,4 @@
-"""The key that ties a row of a labelling sheet to its draw and to its item."""
+"""The key that ties a row of a sheet for gold labels to its draw and to its item."""
 
 import hashlib
 import json
@@ -40,7 +40,7 @@ class Key:
 
     @classmethod
     def read(cls, cell: str) -> "Key | None":
-        if (found := _KEY.fullmatch(canonical(cell))) is None:
+        if (found := _KEY.fullmatch(cell)) is None:
             return None
         place = None if found["place"] is None else int(found["place"])
         return cls(found["draw"], place, int(found["row"]), found["item"], found["check"])
