@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from support.built_book import DESKTOP, PHONE
+from support.built_book import DESKTOP, PHONE, page_with
 
 import truegain
 from truegain.publishing.explorers import audit
@@ -12,10 +12,19 @@ from truegain.publishing.explorers.bias import bias_explorer
 
 pytestmark = pytest.mark.browser
 
+NAMES = ("bias", "records", "audit")
 # The colour of the chart's text, and of the card behind it, as sums of red, green and blue.
 BRIGHTNESS = r"""form => [getComputedStyle(form.querySelector('svg text')).fill,
   getComputedStyle(form).backgroundColor]
   .map(colour => colour.match(/\d+/g).slice(0, 3).reduce((sum, part) => sum + +part, 0))"""
+
+
+@pytest.fixture
+def open_explorer(open_page):
+    def open_explorer(name, **options):
+        return open_page(page_with(f"explorer-{name}"), **options).locator(f"#explorer-{name}")
+
+    return open_explorer
 
 
 def set_by_keyboard(form, *settings):
@@ -46,8 +55,8 @@ def expected_gains(bias, signal, win_rate):
     return pytest.approx([100 * gain for gain in gains], abs=0.06)
 
 
-def test_the_bias_explorer_reads_what_the_library_computes(open_page):
-    form = open_page("explorers").locator("#explorer-bias")
+def test_the_bias_explorer_reads_what_the_library_computes(open_explorer):
+    form = open_explorer("bias")
     assert readouts(form) == expected_gains(0.5, 0.8, 0.8)
     for settings, words in [
         ((0.9, 0.4, 0.3), "approves it, wrongly"),
@@ -62,8 +71,8 @@ def test_the_bias_explorer_reads_what_the_library_computes(open_page):
     assert readouts(form) == expected_gains(0.5, 0.8, 0.8)
 
 
-def test_the_marks_are_drawn_where_the_readouts_say(open_page):
-    form = open_page("explorers").locator("#explorer-bias")
+def test_the_marks_are_drawn_where_the_readouts_say(open_explorer):
+    form = open_explorer("bias")
     set_by_keyboard(form, 0.9, 0.4, 0.3)
 
     def height(selector, attribute):
@@ -75,8 +84,8 @@ def test_the_marks_are_drawn_where_the_readouts_say(open_page):
     assert [20 * (mark - zero) / (top - zero) for mark in marks] == expected_gains(0.9, 0.4, 0.3)
 
 
-def test_the_records_explorer_agrees_with_the_planner(open_page):
-    form = open_page("explorers").locator("#explorer-records")
+def test_the_records_explorer_agrees_with_the_planner(open_explorer):
+    form = open_explorer("records")
     for disagreement, noise in [(0.05, 0.3), (0.015, 0.75), (0.4, 0.0)]:
         set_by_keyboard(form, disagreement, noise)
         planned = [
@@ -88,17 +97,18 @@ def test_the_records_explorer_agrees_with_the_planner(open_page):
 
 
 @pytest.mark.parametrize(("labels", "quality", "gain", "pool"), [(30, 0.5, -12, 2), (200, 0.9, 12, 1)])
-def test_the_audit_explorer_replays_a_real_audit(open_page, labels, quality, gain, pool):
+def test_the_audit_explorer_replays_a_real_audit(open_explorer, labels, quality, gain, pool):
     law = audit.votes(quality, gain)
     rows = law.draw(audit.ITEMS, np.random.default_rng(pool - 1))
     old, new = law.incumbent[rows], law.candidate[rows]
     real = truegain.Audit(old, new, budget=audit.BUDGET, rng=pool - 1)
     for item in real.next_items(labels):
         if not real.finished:
-            real.record(item, preference=law.difference[rows[item]])
+            lead = law.difference[rows[item]]
+            real.record(item, incumbent=max(-lead, 0), candidate=max(lead, 0))
     result = real.result()
 
-    form = open_page("explorers", width=PHONE).locator("#explorer-audit")
+    form = open_explorer("audit", width=PHONE)
     set_by_keyboard(form, str(labels), quality, f"{gain:+d}".replace("-", "−"), str(pool))
     expected = [gain, 100 * (new - old).mean(), *(100 * end for end in result.interval)]
     assert readouts(form) == pytest.approx(expected, abs=0.06)
@@ -108,27 +118,25 @@ def test_the_audit_explorer_replays_a_real_audit(open_page, labels, quality, gai
     assert len(drawn) == np.ceil(result.labels / audit.STEP) + 1
 
 
-@pytest.mark.parametrize(("width", "color_scheme"), [(PHONE, "dark"), (PHONE, "light"), (DESKTOP, "dark")])
-def test_all_fit_are_legible_and_answer_a_click(open_page, width, color_scheme):
-    page = open_page("explorers", width=width, color_scheme=color_scheme)
-    forms = page.locator("form.explorer").all()
-    assert len(forms) == 3
-    for form in forms:
-        assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
-        ink, paper = form.evaluate(BRIGHTNESS)
-        assert (ink - paper if color_scheme == "dark" else paper - ink) > 400
-        before = readouts(form)
-        form.get_by_role("slider").first.click(position={"x": 5, "y": 12})
-        assert readouts(form) != before
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("width", "color_scheme"), [(PHONE, "dark"), (DESKTOP, "light")])
+def test_each_fits_is_legible_and_answers_a_click(open_explorer, name, width, color_scheme):
+    form = open_explorer(name, width=width, color_scheme=color_scheme)
+    assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
+    ink, paper = form.evaluate(BRIGHTNESS)
+    assert (ink - paper if color_scheme == "dark" else paper - ink) > 400
+    before = readouts(form)
+    form.get_by_role("slider").first.click(position={"x": 5, "y": 12})
+    assert readouts(form) != before
 
 
-def test_the_stills_are_for_print_alone(open_page):
-    page = open_page("explorers")
-    stills = page.locator("figure.print-only").all()
-    assert [still.is_visible() for still in stills] == [False] * 3
-    page.emulate_media(media="print")
-    assert [still.is_visible() for still in stills] == [True] * 3
-    assert not page.locator("#explorer-bias").is_visible()
+@pytest.mark.parametrize("name", NAMES)
+def test_a_still_takes_its_place_in_print(open_explorer, name):
+    form = open_explorer(name)
+    still = form.page.locator("figure.print-only")
+    assert (form.is_visible(), still.is_visible()) == (True, False)
+    form.page.emulate_media(media="print")
+    assert (form.is_visible(), still.is_visible()) == (False, True)
 
 
 def test_an_explorer_needs_nothing_from_the_book(browser):

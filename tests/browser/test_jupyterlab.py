@@ -12,10 +12,11 @@ import time
 
 import pytest
 from playwright.sync_api import expect
-from support.built_book import ROOT
+from support.built_book import ROOT, page_with
 
 from truegain.publishing.pipeline.lab import copy_notebooks
 from truegain.publishing.pipeline.project import Project
+from truegain.publishing.repository import site_url
 
 pytestmark = pytest.mark.browser
 
@@ -25,7 +26,7 @@ OPEN_LAB = (
     "lab.open_lab(project.Project(pathlib.Path.cwd()))"
 )
 SERVER = {
-    "ServerApp": {"allow_root": True, "port": 0},
+    "ServerApp": {"port": 0},
     "LabApp": {
         "open_browser": False,
         "news_url": None,
@@ -72,6 +73,10 @@ def rerun_with(page, old, new):
     page.keyboard.press("End")
     page.keyboard.press("Shift+Home")
     page.keyboard.insert_text(new)
+    run_all(page)
+
+
+def run_all(page):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
 
@@ -82,13 +87,18 @@ def expect_a_clean_finish(page):
     expect(page.get_by_text("Waiting for the cells below")).to_have_count(0)
 
 
-def test_a_chapter_as_make_lab_opens_it(open_notebook, tmp_path):
+@pytest.fixture
+def open_in_lab(open_notebook, tmp_path):
     project = Project(tmp_path)
     shutil.copy(ROOT / "_toc.yml", tmp_path)
-    shutil.copytree(Project(ROOT).downloads, project.downloads)
+    shutil.copytree(Project(ROOT).linked_notebooks, project.linked_notebooks)
     copy_notebooks(project)
-    page = open_notebook(["-c", OPEN_LAB], tmp_path, "certification.ipynb")
-    opening, caption = passage(page, "useless alarm"), passage(page, "Figure 4.1.")
+    return lambda file: open_notebook(["-c", OPEN_LAB], tmp_path, file)
+
+
+def test_a_chapter_as_make_lab_opens_it(open_in_lab):
+    page = open_in_lab("certification.ipynb")
+    opening, caption = passage(page, "useless alarm"), passage(page, re.compile(r"^Figure \d+\.1\."))
     expect(opening).to_contain_text(re.compile(r"of\s+200\s+samples"))
     expect(caption).to_contain_text("at level 0.05", timeout=PATIENCE)
     figure = page.locator(".jp-RenderedImage img").first
@@ -102,20 +112,27 @@ def test_a_chapter_as_make_lab_opens_it(open_notebook, tmp_path):
     assert figure.get_attribute("src") != drawn
 
 
+@pytest.mark.skipif(bool(site_url()), reason="links lead to the published site")
+def test_a_link_to_another_chapter_lands_on_its_passage(open_in_lab):
+    page = open_in_lab("corrections.ipynb")
+    link = page.locator(".jp-Notebook a[href*='.ipynb']", has_text=re.compile(r"^Theorem \d")).first
+    name = link.text_content()
+    link.click()
+    expect(page.locator("blockquote strong", has_text=re.compile(f"^{name}:")).first).to_be_in_viewport()
+
+
 def test_a_download_alone_in_a_folder(open_notebook, tmp_path):
-    shutil.copy(Project(ROOT).downloads / "explorers.ipynb", tmp_path)
-    page = open_notebook(["-m", "jupyterlab"], tmp_path, "explorers.ipynb")
-    needs = passage(page, "then needs about")
-
-    def records():
-        return int(re.search(r"needs about ([\d,]+)", needs.text_content())[1].replace(",", ""))
-
-    before = records()
-    rerun_with(page, "alpha = 0.05", "alpha = 0.01")
-    expect(passage(page, "The chart shows how many")).to_contain_text(
-        re.compile(r"level\s+0\.01"), timeout=PATIENCE
-    )
+    file = f"{page_with('explorer-bias')}.ipynb"
+    shutil.copy(Project(ROOT).downloads / file, tmp_path)
+    page = open_notebook(["-m", "jupyterlab", "--allow-root"], tmp_path, file)
+    expect(passage(page, "Run the notebook to see")).to_be_attached()
+    run_all(page)
+    expect(page.locator("form.explorer[data-ready]")).to_have_count(1, timeout=PATIENCE)
     expect_a_clean_finish(page)
-    assert records() > before
-    expect(page.locator("h3:visible", has_text="Solution to Exercise")).to_have_count(0)
-    expect(page.locator("form.explorer[data-ready]")).to_have_count(3)
+
+    folds = page.locator(".jp-showHiddenCellsButton:visible")
+    solutions = page.locator("h4:visible", has_text="Solution to Exercise").count()
+    assert solutions > 1
+    expect(folds).to_have_count(solutions)
+    folds.first.click()
+    expect(folds).to_have_count(solutions - 1)

@@ -22,13 +22,15 @@ def test_page_is_typeset_complete_and_fits(open_page, name, width):
         ("figure", '<img alt="">'),
         ("overflow", '<p style="width: 900px">Too wide</p>'),
         ("scrolling", '<ul style="overflow: auto"><li style="width: 900px">Too wide</li></ul>'),
+        ("output", f'<div class="cell_output"><p class="output stream">{"column " * 30}</p></div>'),
+        ("output", f'<div class="cell_output"><p class="output">{"word" * 30}</p></div>'),
         (
             "number",
             '<div class="math" style="flex-wrap: nowrap"><span class="eqno">(9.9)</span>'
             + rf"\[{'x + ' * 30} x\]</div>",
         ),
     ],
-    ids=["macro", "syntax", "markup", "figure", "overflow", "scrolling", "number"],
+    ids=["macro", "syntax", "markup", "figure", "overflow", "scrolling", "line", "word", "number"],
 )
 def test_each_check_notices_a_planted_fault(open_page, check, fault):
     page = open_page("certification", width=PHONE)

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.built_book import PHONE
+from support.built_book import PHONE, pages_with
 
 pytestmark = pytest.mark.browser
 
@@ -24,3 +24,11 @@ def test_a_figure_enlarges_and_closes(open_page):
     page.get_by_role("button", name="Close").click()
     expect(page.locator("dialog[open]")).to_have_count(0)
     expect(page.locator("figure img").first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("kind", ["stream", "text_html"])
+def test_a_result_is_light_on_dark_in_the_dark_theme(open_page, kind):
+    page = open_page(pages_with(f'class="output {kind}')[0], width=PHONE, color_scheme="dark")
+    for output in page.locator(f".cell_output .{kind}").all():
+        expect(output).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+        assert int(output.evaluate("output => getComputedStyle(output).color.match(/\\d+/)[0]")) > 200

@@ -1,5 +1,6 @@
 """Every chapter's notebook, as a reader finds it before running it."""
 
+import functools
 import re
 
 import nbformat
@@ -24,8 +25,9 @@ FAULTS = {
 }
 
 
-def read(name):
-    return nbformat.read(BOOK.downloads / f"{name}.ipynb", as_version=4)
+@functools.cache
+def read(name, folder=BOOK.downloads):
+    return nbformat.read(folder / f"{name}.ipynb", as_version=4)
 
 
 @pytest.fixture(params=BOOK.chapter_names())
@@ -41,22 +43,28 @@ def test_nothing_raw_is_on_show(name):
     assert {fault: places for fault, places in found.items() if places} == {}
 
 
-def test_links_lead_somewhere(name):
-    text = visible_text(read(name))
+def test_a_download_links_to_no_other_notebook(name):
+    assert re.findall(r"[('] ?\w+\.ipynb.{0,30}", nbformat.writes(read(name)).replace(".ipynb::", "")) == []
+
+
+def test_links_in_the_lab_lead_somewhere(name):
+    text = visible_text(read(name, BOOK.linked_notebooks))
     for file, place in set(re.findall(r"\]\((?!https?:)([^()#\s]*)#?([^()\s]*)\)", text)):
         if file:
-            cells = {f"cell-id={cell.id}" for cell in read(file.removesuffix(".ipynb")).cells}
+            cells = {
+                f"cell-id={cell.id}"
+                for cell in read(file.removesuffix(".ipynb"), BOOK.linked_notebooks).cells
+            }
             assert place in {"", *cells}, f"{file}#{place}"
         else:
             assert f'<a id="{place}">' in text
 
 
-def test_figures_and_tables_are_in_place_and_solutions_are_last(name):
+def test_figures_and_tables_are_in_place_and_solutions_follow_their_exercises(name):
     source, notebook = (ROOT / "notebooks" / f"{name}.md").read_text(encoding="utf-8"), read(name)
     text = visible_text(notebook)
     outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in output for output in outputs) == source.count("{glue:figure}")
     assert len(re.findall(r"\*\*Table \S+\*\*", text)) == len(re.findall(r"[`:]\{\S*table\}", source))
-    before, _, after = text.partition("\n## Solutions\n")
-    assert "### Solution to" not in before
-    assert after.count("### Solution to Exercise") == source.count("{solution-start}")
+    solved = re.findall(r"^### (Exercise [\w.]+).*\n(?:(?!#).*\n)*#### Solution to \1$", text, flags=re.M)
+    assert len(solved) == source.count("{solution-start}")

@@ -26,6 +26,11 @@ def pages_with(text):
     return [name for name, path in paths.items() if path.exists() and text in path.read_text("utf-8")]
 
 
+def page_with(element_id):
+    [name] = pages_with(f'id="{element_id}"')
+    return name
+
+
 def glued(chapter):
     """What a chapter glued in the last build: numbers and words as they were, and tables as Markdown."""
     page = json.loads((ROOT / "book/chapters" / f"{chapter}.ipynb").read_bytes())

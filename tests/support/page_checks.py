@@ -51,6 +51,20 @@ SCROLLING_UNSIGNED = """async () => {
     .map(box => `${box.tagName}: ${box.textContent.trim().slice(0, 80)}`);
 }"""
 
+# A line of printed text, or a word of a result, that the browser has put on two lines.
+BROKEN_OUTPUT = r"""() => [...document.querySelectorAll('article .cell_output .output')].flatMap(output => {
+  const walker = document.createTreeWalker(output, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+  while (walker.nextNode()) {
+    const text = walker.currentNode;
+    for (const piece of text.data.matchAll(text.parentElement.closest('.stream') ? /.+/g : /\w+/g)) {
+      range.setStart(text, piece.index);
+      range.setEnd(text, piece.index + piece[0].length);
+      if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(piece[0]);
+    }
+  }
+  return broken;
+})"""
+
 TOO_WIDE = """() => [document.documentElement].filter(page => page.scrollWidth > page.clientWidth)
   .map(page => page.scrollWidth)"""
 
@@ -61,6 +75,7 @@ CHECKS = {
     "overflow": OVERFLOWING,
     "number": CUT_BY_ITS_NUMBER,
     "scrolling": SCROLLING_UNSIGNED,
+    "output": BROKEN_OUTPUT,
     "width": TOO_WIDE,
 }
 

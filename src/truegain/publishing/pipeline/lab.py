@@ -14,6 +14,13 @@ from truegain.publishing.pipeline.project import Project
 # In a copy's metadata: its cells as they were handed over. Running it changes only the outputs.
 _AS_COPIED = "truegain_cells_sha256"
 
+_OPTIONS = (
+    # In a container the only user is often root.
+    "--allow-root",
+    # By default cells are drawn in idle moments, and a link waits at the top of a chapter until they all are.
+    f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
+)
+
 
 def copy_notebooks(project: Project) -> None:
     """Bring the copies up to date with the built book. One that was edited is kept, and named."""
@@ -37,8 +44,7 @@ def open_lab(project: Project) -> int:
     }
     if project.field_data.is_dir():
         environment["TRUEGAIN_DATA_DIR"] = str(project.field_data)
-    # In a container the only user is often root, which Jupyter would refuse.
-    command = [sys.executable, "-m", "jupyterlab", "--allow-root", f"{project.chapter_names()[0]}.ipynb"]
+    command = [sys.executable, "-m", "jupyterlab", *_OPTIONS, f"{project.chapter_names()[0]}.ipynb"]
     with subprocess.Popen(command, cwd=project.lab, env=environment) as server:
         while True:
             # Ctrl-C reaches the server too, which asks before it stops.

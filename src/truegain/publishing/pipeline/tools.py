@@ -26,6 +26,7 @@ RUNNER = _command("from truegain.publishing.pipeline.runner import main", "main(
 JUPYTER_BOOK = _command(
     "import json, jupyter_book.sphinx, myst_nb.sphinx_ext, sphinx_book_theme, sphinxcontrib.bibtex",
     "import truegain.publishing.extension",
+    "from truegain import *",
     "from jupyter_book.cli.main import main",
     "arguments = open(0).read()",
     "arguments and main(json.loads(arguments))",
