@@ -97,7 +97,7 @@ def test_losers_drop_out_of_a_ranking_and_the_best_can_be_named():
     assert status(audit).status == 3
     asked = grade(audit)
     run = status(audit, "--json", "--html", "page.html", "--receipt", "r.json")
-    assert (run.status, run.fields["best"], list(run.fields["scores"])) == (0, [NEW], [OLD, NEW, THIRD])
+    assert (run.status, run.fields["best"], list(run.fields["scores"])) == (0, [NEW], [NEW, OLD, THIRD])
     counts = {name: sum(system == name for _, system, _ in asked) for name in (NEW, THIRD)}
     assert 2 * counts[THIRD] < counts[NEW] and len(asked) == len(set(asked))
     assert [status(audit, "--candidate", name).status for name in (NEW, OLD, "other")] == [0, 1, 2]

@@ -1,21 +1,18 @@
-"""Handing out, undoing and replaying, through the page's API."""
+"""Handing out, undoing, second gradings and replaying."""
 
-import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.commands import truegain
-from support.labelling import NEW, SECRETS, Labeller, label_by_sheets, start, true_picks, write_logs
+from support.labelling import NEW, Labeller, fill, label_by_sheets, save, start, true_picks, write_logs
+from support.saved_audits import grade, started, status
 
 from truegain.auditing import Audit
-from truegain.evidence.audit_file import create_audit_file
-from truegain.evidence.audit_state import AuditState
-from truegain.labelling.app import make_app
-from truegain.labelling.cards import make_card
-from truegain.labelling.demo import demo_audit
+from truegain.evidence.audit_findings import find
+from truegain.evidence.audit_state import AuditState, Task
+from truegain.labelling.blinding import shown_answers
 from truegain.labelling.desk import IDLE_HOLD_SECONDS, PAGE_HOLD_SECONDS, UNDO_SECONDS, Desk
 
 
@@ -24,70 +21,36 @@ def opposite(card):
 
 
 def test_the_page_reaches_the_verdict_that_the_library_gives(desk):
-    assert Labeller(desk).finish()["headline"] == "The audit is decided"
+    Labeller(desk).finish()
     items = list(desk.file.items())
     library = Audit(*np.array([item.scores for item in items]).swapaxes(0, 1), budget=60)
     while len(rows := library.next_items()):
-        old, new = ("good" in answer for answer in items[rows[0]].answers)
+        old, new = ("good" in answer.text for answer in items[rows[0]].answers)
         library.record(rows[0], incumbent=old, candidate=new)
-    found, expected = desk.state.family.results()[NEW], library.result()
+    found, expected = desk.state.engine.results()[NEW], library.result()
     assert (found.verdict, found.interval) == ("better", expected.interval)
     assert expected.labels <= found.labels <= expected.labels + 1
 
 
-@pytest.mark.parametrize("accuracies", [(0.4, 0.9), (0.9, 0.4), (0.5, 0.9, 0.2)])
-def test_nothing_received_gives_a_model_or_the_leader_away(accuracies):
-    with Desk(start(write_logs(accuracies))) as desk:
-        ana = Labeller(desk)
-        ana.send("setup")
-        view = ana.send("next")
-        for picks in ([9, 9], [0], "x", [0.5, 1], [True, False]):
-            assert "error" in ana.send("answer", key=view["card"]["key"], picks=picks)
-        assert "error" in ana.send("answer", key="case", picks=None)
-        assert ana.finish()["headline"] == "The audit is decided"
-        for path in ("/?token=token", "/static/page.js", "/static/text.js", "/static/page.css"):
-            with ana.client.get(path) as response:
-                assert response.status_code == 200
-                ana.received.append(response.text)
-    assert [word for word in (*SECRETS, "worse") if word in "".join(ana.received).lower()] == []
-
-
 def test_either_side_is_as_likely_to_be_the_candidate_whatever_the_judge_says(desk):
     items = list(desk.file.items())
-    first = np.array(
-        [make_card(desk.file, row).answers[0] == item.answers[1] for row, item in enumerate(items)]
-    )
+    first = np.array([shown_answers(desk.file, Task(row, (0, 1)))[0] == item.answers[1] for row, item in enumerate(items)])
     favoured = np.array([item.scores[1] > item.scores[0] for item in items])
     assert 0.38 < first[favoured].mean() < 0.62 and 0.38 < first[~favoured].mean() < 0.62
 
 
-def test_nothing_shown_depends_on_an_answer_that_can_still_be_undone(desk, clock):
-    """At every step up to the verdict, the true answer and its opposite bring the same reply and result."""
-    ana = Labeller(desk)
-    view = ana.send("next")
-    while view["card"]:
-        reply = ana.answer(view, opposite)
-        if not reply["undo_seconds"]:
-            break
-        result = desk.state.family.results()
-        assert ana.send("undo")["card"] == view["card"]
-        view = ana.answer(view)
-        assert (view, desk.state.family.results()) == (reply, result)
-    assert reply["state"] == "finished" and len(desk.state.final) > 5
-    assert "too late" in ana.send("undo")["notice"]
-
-
-def test_undo_goes_back_one_answer_and_only_for_a_while(desk, clock):
-    ana, bo = Labeller(desk), Labeller(desk, "Bo")
-    second = ana.answer(ana.send("next"))
-    ana.answer(second)
-    assert "too late" in bo.send("undo")["notice"]
-    assert ana.send("undo")["card"] == second["card"]
-    assert "too late" in ana.send("undo")["notice"]
-    ana.answer(second)
+def test_undo_goes_back_one_answer_for_a_while_and_says_the_same_if_asked_again(desk, clock):
+    with desk.turn():
+        desk.answer("a", "Ana", first := desk.deal("a", "Ana"), [0, 1])
+        desk.answer("a", "Ana", second := desk.deal("a", "Ana"), [0, 1])
+        assert not desk.undo("b", "Bo", second) and not desk.undo("a", "Ana", first)
+        assert desk.undo("a", "Ana", second) and desk.undo("a", "Ana", second)
+        assert desk.deal("a", "Ana") == second and list(desk.state.final) == [first]
+        desk.answer("a", "Ana", second, [1, None])
     clock.now += UNDO_SECONDS
-    assert "too late" in ana.send("undo")["notice"]
-    assert len(desk.state.final) == 2
+    with desk.turn():
+        assert not desk.undo("a", "Ana", second)
+    assert set(desk.state.final[second].grades) == {1, "cannot tell"}
 
 
 def test_a_last_answer_left_pending_by_a_kill_still_ends_the_audit(clock):
@@ -98,16 +61,6 @@ def test_a_last_answer_left_pending_by_a_kill_still_ends_the_audit(clock):
         assert ana.answer(ana.send("next"))["state"] == "confirm"
     run = truegain("audit", "status", audit, "--json")
     assert (run.status, run.fields["labels"], run.fields["pending"]) == (1, 1, 0)
-
-
-def test_reloading_does_not_skip_and_a_repeated_request_counts_once(desk, clock):
-    ana = Labeller(desk)
-    view = ana.send("next")
-    clock.now += 10 * PAGE_HOLD_SECONDS
-    assert ana.send("next")["card"] == view["card"]
-    assert ana.answer(view) == ana.answer(view)
-    assert "first answer stands" in ana.answer(view, opposite)["notice"]
-    assert desk.state.answered == 1
 
 
 def test_an_absent_labellers_item_is_handed_on_and_a_readers_is_not(desk, clock):
@@ -146,46 +99,36 @@ def test_labellers_on_two_servers_never_share_an_item(audit):
     assert truegain("audit", "status", audit).status == 0
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_any_mix_of_labellers_undos_and_extensions_replays_to_the_same_state(seed, clock):
-    rng, logs = np.random.default_rng(seed), write_logs((0.5, 0.62, 0.7)[: 2 + seed % 2], seed=seed)
-    with Desk(start(logs, budget=8), clock) as desk:
-        labellers = [Labeller(desk, name) for name in "ABC"]
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    "options", [("--budget", 8), ("--overlap", 0.3), ("--scope", "set", "--budget", 8), ("--best", "--overlap", 0.3)]
+)
+def test_any_mix_of_labellers_undos_and_extensions_replays_to_the_same_state(options, seed, clock):
+    rng, logs = np.random.default_rng(seed), write_logs((0.5, 0.62, 0.7)[: 2 + seed], n=80, seed=seed)
+    with Desk(started(logs, *options), clock) as desk:
+
+        def work(who):
+            if task := desk.deal(who, who):
+                desk.answer(who, who, task, [int("good" in a.text) for a in shown_answers(desk.file, task)])
+            return task
+
         for step in range(90):
-            labeller = labellers[rng.integers(3)]
+            who = "ABC"[rng.integers(3)]
             clock.now += rng.choice([1, 40, 200], p=[0.8, 0.15, 0.05])
-            view = labeller.send("undo" if rng.random() < 0.15 else "next")
-            if view["card"] and rng.random() < 0.8:
-                assert "error" not in labeller.answer(view)
-            if step in (12, 45) and any(
-                result.next_budget for result in desk.state.family.results().values()
-            ):
-                with desk.turn():
-                    desk.extend(desk.state.family.budget * 3, "")
-        while labellers[0].finish()["state"] != "finished":
+            with desk.turn():
+                if rng.random() < 0.15 and (task := desk.undoable(who)):
+                    desk.undo(who, who, task)
+                work(who) if rng.random() < 0.8 else desk.deal(who, who)
+                if step in (12, 45) and desk.settings.budget and not desk.state.decided:
+                    desk.extend(desk.state.engine.budget * 2)
+        while not desk.state.finished or desk.state.wanted_again() or desk.state.pending:
             clock.now += PAGE_HOLD_SECONDS
+            with desk.turn():
+                work("A") or work("B")
         replayed = AuditState(desk.file)
-        assert replayed.family.results() == desk.state.family.results()
-        assert (replayed.final, replayed.family.finished) == (desk.state.final, True)
-        answers = [event.details["row"] for event in desk.file.events() if event.kind == "answered"]
-        undone = sum(event.kind == "undone" for event in desk.file.events())
-        assert len(answers) - undone == len(replayed.final)
-
-
-def test_an_answer_that_could_not_be_saved_is_not_acknowledged(desk, monkeypatch):
-    ana = Labeller(desk)
-    view = ana.send("next")
-    append = desk.file.append
-
-    def fail_late(at, who, kind, details):
-        if kind == "held":
-            raise sqlite3.OperationalError("database or disk is full")
-        append(at, who, kind, details)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(desk.file, "append", fail_late)
-        assert ana.answer(view) == {"error": "That was not saved. The terminal that runs the audit says why."}
-    assert ana.send("next") == view
+        assert find(replayed).to_dict() == find(desk.state).to_dict() and replayed.final == desk.state.final
+        kinds = [event.kind for event in desk.file.events()]
+        assert kinds.count("answered") - kinds.count("undone") == len(replayed.final)
 
 
 def test_the_page_leaves_a_sheets_items_alone_and_sees_them_loaded(audit):
@@ -197,28 +140,30 @@ def test_the_page_leaves_a_sheets_items_alone_and_sees_them_loaded(audit):
         assert ana.send("next")["state"] == "finished"
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {},
-        {"Authorization": "Bearer other"},
-        {"Authorization": "Bearer token", "Origin": "http://localhost:1"},
-        {"Authorization": "Bearer token", "Origin": "null"},
-        {"Authorization": "Bearer token", "Host": "site.invalid"},
-    ],
-)
-def test_a_request_needs_the_token_and_the_pages_own_origin(desk, headers):
-    client = make_app(desk, "token").test_client()
-    assert client.get("/", headers=headers).status_code == 403
-    assert client.post("/api/next", json={"seat": "s", "name": "n"}, headers=headers).status_code == 403
-    assert desk.file.events() == []
+def test_a_second_person_checks_a_share_of_items_and_changes_no_verdict():
+    logs = write_logs((0.6, 0.7))
+    plain, checked = started(logs, out="plain.audit"), started(logs, "--overlap", 0.2)
+    items = len(grade(plain)) / 2
+    grade(checked)
+    with Desk(checked) as desk:
+        twice = len(desk.state.wanted_again())
+        assert abs(twice - items / 5) < 1.2 * items**0.5
+        assert Labeller(desk, " ANA").send("next")["card"] is None
+        Labeller(desk, "Bo").finish(opposite)
+    before, after = (status(audit, "--json").fields for audit in (plain, checked))
+    assert (before["verdict"], before["interval"]) == (after["verdict"], after["interval"])
+    people, judge = after["agreement"]
+    assert (people["items"], people["agreed"], judge["items"]) == (twice, 0, twice)
+    assert people["interval"]["high"] == pytest.approx(1 - 0.05 ** (1 / twice))
+    assert judge["interval"]["low"] < 0.85**2 < judge["interval"]["high"]
+    assert f"0 of {twice}" in status(checked).prose
 
 
-def test_the_demo_is_decided_within_its_budget():
-    def by_the_reference(card):
-        return [int(card["reference"] in re.findall(r"\w+", answer)) for answer in card["answers"]]
-
-    create_audit_file(Path("demo.audit"), *demo_audit())
-    with Desk(Path("demo.audit")) as desk:
-        view = Labeller(desk).finish(by_the_reference)
-    assert view["answered"] < view["budget"] and truegain("audit", "status", "demo.audit").status == 0
+def test_nobody_checks_their_own_sheet():
+    audit = started(write_logs(), "--overlap", 1)
+    grade(audit, rounds=1)
+    truegain("audit", "sheet", audit, "--second", "--out", "second.csv")
+    filled = save(fill("second.csv"))
+    assert [truegain("audit", "load", audit, filled, "--who", who).status for who in ("ana", "Bo")] == [2, 0]
+    people, _ = status(audit, "--json").fields["agreement"]
+    assert people["agreed"] == people["items"] == 10

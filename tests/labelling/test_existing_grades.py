@@ -168,7 +168,7 @@ def test_grades_are_reused_from_version_1_except_a_doubt_about_the_whole_item():
         )
         for s, name in enumerate((THIRD, NEW))
     ]
-    started(logs, "--reuse", "old.audit")
+    started(logs, "--reuse", "old.audit", "--instructions", "Be strict.")
     assert set(earlier_grades("a.audit")) == {items[row].id for row in (45, 47, 5, 28, 6)}
 
 
