@@ -59,7 +59,7 @@ def test_an_extension_reuses_labels_and_can_reach_a_verdict():
     answered = label(audit, pool)
     assert audit.result().verdict == "undecided"
     while budget := audit.result().next_budget:
-        assert budget == 2 * audit.budget
+        assert budget in (2 * audit.budget, 4 * audit.budget)
         audit.extend(budget)
         answered += label(audit, pool)
         assert len(answered) == len(set(answered)) <= budget

@@ -21,7 +21,10 @@ def test_a_budget_planned_from_a_pilot_has_about_the_power_promised():
     audits = simulate_audits(LAW, items=600, budget=plan.budget, runs=600)
     assert audits.better.mean() == pytest.approx(0.8, abs=0.1)
     assert audits.labels.mean() == pytest.approx(plan.labels, rel=0.2)
-    assert "pilot's 300 items" in str(plan)
+    assert "pilot's 300 items" in " ".join(str(plan).split())
+    uncapped = simulate_audits(LAW, items=600, budget=None, runs=300)
+    assert uncapped.better.mean() == pytest.approx(plan.power_without_budget, abs=0.03)
+    assert uncapped.labels.mean() == pytest.approx(plan.labels_without_budget, rel=0.2)
 
 
 def test_a_better_judge_or_a_margin_lowers_the_budget():

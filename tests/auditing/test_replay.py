@@ -19,28 +19,47 @@ def replay(strategy, intricate):
     old, new = np.floor(1 + 4.5 * draws[0]), np.minimum(np.floor(1.4 + 4.5 * draws[1]), 5)
     judged = [np.column_stack([grade + 2 * draws[2 + k], draws[4 + k]]) for k, grade in enumerate((old, new))]
     options = {"score_range": (1, 5), "rng": 11, "strategy": strategy}
+    first, larger = (12, [24, 96]) if intricate else (90, [])
+    if strategy == "open-1":
+        first, larger = None, []
     if intricate:
         judged[0][draws[6] < 0.1, 0] = np.nan
         same = (old == new) & (draws[7] < 0.5)
-        audit = Audit(*judged, budget=12, margin=0.1, identical=same, clusters=np.arange(900) // 2, **options)
+        audit = Audit(
+            *judged, budget=first, margin=0.1, identical=same, clusters=np.arange(900) // 2, **options
+        )
     else:
-        audit = Audit(judged[0][:, 0], judged[1][:, 0], budget=90, **options)
+        audit = Audit(judged[0][:, 0], judged[1][:, 0], budget=first, **options)
     asked = []
-    for budget in (24, 96, None) if intricate else (None,):
+    for budget in [*larger, None]:
         while len(items := audit.next_items(5)):
             for item in items[::-1]:
                 audit.record(item, incumbent=old[item], candidate=new[item])
             asked += items.tolist()
-        if budget:
+        if budget and audit.result().verdict == "undecided":
             audit.extend(budget)
     result = audit.result()
     return {"asked": asked, "verdict": result.verdict, "interval": [end.hex() for end in result.interval]}
 
 
 @pytest.mark.parametrize("case", ["plain", "intricate"])
-@pytest.mark.parametrize("strategy", ["paced-1"])
+@pytest.mark.parametrize("strategy", ["paced-1", "paced-2", "open-1"])
 def test_a_released_strategy_never_changes(strategy, case):
     assert replay(strategy, case == "intricate") == json.loads(FROZEN.read_text())[strategy][case]
+
+
+def sample_result():
+    draws = uniforms(7, "sample", 4 * 500).reshape(4, 500)
+    grades = np.floor(5 * draws[:2]) / 4
+    human = np.where(np.arange(500) % 5 == 0, grades, np.nan)
+    result = Audit(
+        *(grades + draws[2:]), human=tuple(human), human_is_random=True, strategy="sample-1"
+    ).result()
+    return [[end.hex() for end in interval] for interval in (result.interval, *result.scores.values())]
+
+
+def test_the_strategy_for_a_random_sample_never_changes():
+    assert sample_result() == json.loads(FROZEN.read_text())["sample-1"]
 
 
 def test_the_draws_are_splitmix64_in_whole_numbers():

@@ -8,7 +8,7 @@ import pytest
 
 from truegain.auditing import Audit, AuditFamily
 from truegain.auditing.betting import Bettors, safe_guess, wealth_factor
-from truegain.auditing.pool import audit_order, check_draws
+from truegain.auditing.pool import audit_order, check_draws, key_of
 from truegain.auditing.portable import log
 from truegain.auditing.sampling import draw_schedule, read_opinions, restrict
 from truegain.auditing.strategy import STRATEGIES, STRATEGY
@@ -96,8 +96,9 @@ def replay(scores, differences, budget, alpha, margin=0.0, members=None, answere
 
 
 def test_every_candidate_stage_and_slice_is_bet_on_at_its_share_of_alpha():
-    rng, order = np.random.default_rng(1), audit_order(40, None, 5)
+    rng = np.random.default_rng(1)
     scores, old, new = rng.random((2, 40))[[0, 1, 1]], rng.uniform(3, 6, 40), rng.uniform(3, 6, 40)
+    order = audit_order(40, None, 5, key_of(list(scores[:, None])))
     options = {"alpha": 0.4, "margin": 0.2, "score_range": (2, 6), "rng": 5}
     family = AuditFamily(scores[0], {"a": scores[1], "twin": scores[2]}, budget=7, **options)
     bounds, answered, x = np.full(2, -1.0), np.zeros(40, bool), (new - old)[order] / 4

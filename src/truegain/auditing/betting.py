@@ -49,12 +49,16 @@ def choose_step(
         evidence: The sum of the gains seen so far, in standard deviations of one label.
     """
     cruise = strategy.cruise / np.sqrt(used + left)
-    plain_gain = (evidence - strategy.plain * np.sqrt(used)) / (used + strategy.spread_weight)
+    root = np.sqrt(used)
+    # A side that is plainly losing raises its stake as well, which narrows its end of the interval.
+    lead = np.maximum(
+        evidence + strategy.opening - strategy.plain * root, -evidence - strategy.against * root
+    )
+    plain_gain = lead / (used + strategy.spread_weight + strategy.patience)
+    plain_gain = np.minimum(plain_gain, np.sqrt(2 * shortfall / strategy.plain_landing))
     landing = np.sqrt(2 * shortfall / strategy.landing)
     usual = np.maximum(np.minimum(cruise, landing), plain_gain)
-    # With an ease of 0.45 this is within 3% of the step that copies a normal test at the last label.
-    needed = np.sqrt((2 * shortfall + strategy.ease * strategy.ease) / left) - strategy.ease / np.sqrt(left)
-    return np.maximum(usual, strategy.hurry * needed)
+    return np.maximum(usual, strategy.hurry * np.sqrt(2 * shortfall / left))
 
 
 class Regression:

@@ -1,7 +1,6 @@
 """One candidate against the incumbent on a population: the machine that turns answers into a verdict."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,8 +13,7 @@ from truegain.auditing.sampling import (
     Flags,
     Floats,
     Schedule,
-    draw_open_schedule,
-    draw_schedule,
+    draw_stage,
     read_lone_opinions,
     read_opinions,
     restrict,
@@ -24,7 +22,6 @@ from truegain.auditing.strategy import Strategy
 from truegain.core.results import Verdict
 
 _ONLY_RUN = np.zeros(1, dtype=np.intp)
-_SPREAD_AT_A_BAR = 0.6  # the prior variance of a grade, as a share of the most that its mean allows
 
 
 class Comparison(Contest):
@@ -56,7 +53,7 @@ class Comparison(Contest):
             self._opinions = read_opinions(old, new, ~book.identical[candidate, rows][None], strategy)
         else:
             self._stretch, self._shift = 2.0, 2 * float(book.scaled(book.low[0, 0])) - 1
-            strategy = replace(strategy, spread=_SPREAD_AT_A_BAR * max(1 - self._shift * self._shift, 0.01))
+            strategy = strategy.against_a_bar(self._shift)
             self._opinions = read_lone_opinions(new, strategy)
         self._margin = self._stretch * (book.question.margin / book.question.width) - self._shift
         self._draws, self._first_budget, self._strategy = draws[None], budget, strategy
@@ -196,9 +193,7 @@ class Comparison(Contest):
         return place in self._answers
 
     def _draw(self, stage: int) -> Schedule:
-        if self._first_budget is None:
-            return draw_open_schedule(self._opinions, self._draws, self._strategy)
-        return draw_schedule(self._opinions, self._draws, self._first_budget << stage)
+        return draw_stage(self._opinions, self._draws, self._first_budget, stage, self._strategy)
 
     def _bettors_of(self, stage: int, schedule: Schedule) -> Bettors:
         level = self.book.question.alpha * self._strategy.share(stage)
@@ -228,15 +223,17 @@ class Comparison(Contest):
 
     def _could_decide(self, stage: int) -> bool:
         """Whether a stage ends in a verdict if every answer to come is a win, or else every one a loss."""
-        if stage > self._stage and self._is_last(stage - 1):
+        room = ((self._first_budget or 0) << stage) - len(self._answers)
+        if self._is_last(stage - 1):
             stage -= 1  # the budget was short of what this last stage asks for
         schedule = self._draw(stage)
         for hope in (1.0, -1.0):
-            bettors = self._bettors_of(stage, schedule)
+            bettors, new = self._bettors_of(stage, schedule), 0
             while not bettors.stopped[0]:
                 place = int(bettors.round_ends(_ONLY_RUN)[0])
+                new += bool(schedule.asked[0, place]) and place not in self._answers
                 bettors.play(_ONLY_RUN, self._answers.get(place, np.array([hope])))
-            if (bettors.shortfall < 0).any():
+            if new <= room and (bettors.shortfall < 0).any():
                 return True
         return False
 

@@ -24,11 +24,11 @@ from truegain.auditing.pool import (
     key_of,
     number_within,
 )
-from truegain.auditing.random_sample import SampleComparison
+from truegain.auditing.sample_contest import SampleContest
 from truegain.auditing.sampling import Floats
 from truegain.auditing.set_betting import SET_STRATEGIES, SET_STRATEGY
 from truegain.auditing.set_contest import SetContest
-from truegain.auditing.strategy import OPEN_STRATEGY, SAMPLE_STRATEGY, STRATEGIES, STRATEGY
+from truegain.auditing.strategy import SAMPLE_STRATEGY, STRATEGIES, newest
 from truegain.core.checks import check_whole
 from truegain.core.settings import setting
 from truegain.core.wording import listed, named
@@ -117,9 +117,9 @@ class Design:
             np.array([as_flags(column, rows, name) for column in given[name]])
             for name in ("missing", "identical")
         )
-        self.missing, same = flags
+        absent, same = flags
         shared = replace(question, alpha=question.alpha / len(candidates))
-        self.book = GradeBook(shared, given["human"], self.missing, same, bar, bool(higher_is_better))
+        self.book = GradeBook(shared, given["human"], absent, same, bar, bool(higher_is_better))
         if self.random and not self.book.given.any():
             raise ValueError(f"{setting('human_is_random')} needs grades, and {setting('human')} gives none")
 
@@ -142,6 +142,7 @@ class Design:
                 seed=self.seed,
                 strategy=self.strategy,
                 sample=book.given.any(axis=0) if self.random else None,
+                missing=book.missing,
             )
             return [SetContest(book, each, fixed_set, self.budget, self.tolerance) for each in candidates]
         keyed = self.random or STRATEGIES[self.strategy].keyed_order
@@ -149,7 +150,7 @@ class Design:
         rows = audit_order(scores.shape[1], self.clusters, self.seed, key)
         ordered = [each[rows].T for each in scores]
         if self.random:
-            return [SampleComparison(book, each, (ordered[0], ordered[each]), rows) for each in candidates]
+            return [SampleContest(book, each, (ordered[0], ordered[each]), rows) for each in candidates]
         draws, rule = check_draws(ordered, self.seed), STRATEGIES[self.strategy]
         return [
             Comparison(book, each, (ordered[0], ordered[each]), rows, draws, self.budget, rule)
@@ -163,7 +164,7 @@ class Design:
         elif self.random:
             usual, suitable = SAMPLE_STRATEGY, [SAMPLE_STRATEGY]
         else:
-            usual = OPEN_STRATEGY if self.budget is None else STRATEGY
+            usual = newest(self.budget)
             suitable = [name for name, rule in STRATEGIES.items() if rule.is_open == (self.budget is None)]
         if strategy is not None and strategy not in suitable:
             raise ValueError(

@@ -5,9 +5,8 @@ import numpy as np
 from truegain.auditing.contest import Contest
 from truegain.auditing.design import Design
 from truegain.auditing.fixed_set import SET_ASSUMPTIONS
-from truegain.auditing.judges import JudgeSummary, opposes, summarise_judge
+from truegain.auditing.judges import REVERSED_GRADES, JudgeSummary, opposes, summarise_judge
 from truegain.auditing.result import AuditResult
-from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 
 _ASSUMPTIONS = (
@@ -22,11 +21,6 @@ _CLUSTERS = "Clusters are independent of one another, and each counts equally, w
 _IDENTICAL = "Answers marked as identical would get the same grade."
 _RANDOM = (
     "The graded items were drawn at random, every one drawn was kept, and their number was fixed in advance."
-)
-_REVERSED = Blocker(
-    "reversed-grades",
-    "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades are the "
-    "wrong way round: check which end of the scale is the better one.",
 )
 
 
@@ -79,7 +73,7 @@ def result_of(contest: Contest, design: Design) -> AuditResult:
         cannot_tell=int((least < most)[counted].sum()),
         graded_gain=graded_gain,
         scores=_own_scores(contest, low, high, confidence),
-        blockers=(_REVERSED,) if reversed_grades and verdict == "better" else (),
+        blockers=(REVERSED_GRADES,) if reversed_grades and verdict == "better" else (),
     )
 
 

@@ -28,6 +28,7 @@ class GradeBook:
         known: Whether the answer needs no grade: it has one, nobody could tell, or it is missing.
         given: Whether it had a grade before the audit began.
         new: Whether it was graded during the audit.
+        missing: Whether the system gave no answer.
         identical: Whether it is the same as the incumbent's.
     """
 
@@ -41,7 +42,7 @@ class GradeBook:
         higher_is_better: bool,
     ):
         self.question, self.bar, self.higher_is_better = question, bar, higher_is_better
-        self.identical = identical & ~missing & ~missing[0]
+        self.missing, self.identical = missing, identical & ~missing & ~missing[0]
         columns = [question.grades(column, missing.shape[1], "human") for column in human]
         low, high = np.array(columns).swapaxes(0, 1)
         self._share_among_identical(low, high)

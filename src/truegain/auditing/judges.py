@@ -6,8 +6,14 @@ import numpy as np
 
 from truegain.auditing.betting import Indices
 from truegain.auditing.sampling import Flags, Floats
+from truegain.core.gate import Blocker
 
 _FEWEST_LABELS = 10
+REVERSED_GRADES = Blocker(
+    "reversed-grades",
+    "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades are the "
+    "wrong way round: check which end of the scale is the better one.",
+)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
-"""The budget that an audit needs, found by simulating it on a model of how people will answer."""
+"""The labels that an audit needs, found by simulating it on a model of how people will answer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri, softmax
 
 from truegain.auditing.pool import (
+    ItemIds,
     Question,
     Seed,
     as_flags,
@@ -28,6 +30,7 @@ from truegain.core.wording import counted, percent
 
 MOST_PLANNED = 5_000
 _RUNS = 500
+_MOST_ITEMS = 10_000  # an audit with no budget is simulated on no more than these
 _ITEMS_PER_LABEL = 25  # beyond this, more judged items hardly lower the budget
 _KINDS = 1_000  # items that stand for the judges' law
 _LEVELS = np.linspace(-1, 1, 9)  # the judges' difference is rounded to these
@@ -36,7 +39,7 @@ _STEEPEST_TILT = 60.0
 
 @dataclass(frozen=True)
 class AuditPlan(Result):
-    """The budget for an audit. It is a forecast: the audit's guarantee does not depend on it.
+    """The labels that an audit needs. It is a forecast: the audit's guarantee does not depend on it.
 
     Attributes:
         budget: The budget that gives the power wanted, or None if no budget up to ``most`` does.
@@ -46,6 +49,8 @@ class AuditPlan(Result):
         items: The number of independent items whose answers differ.
         most: The largest budget considered: all those items, or 5,000 if that is less.
         basis: What was assumed of the judge.
+        power_without_budget: The simulated chance of certifying with no budget, on at most 10,000 items.
+        labels_without_budget: The mean number of labels that this uses.
     """
 
     budget: int | None
@@ -55,6 +60,8 @@ class AuditPlan(Result):
     items: int
     most: int
     basis: str
+    power_without_budget: float
+    labels_without_budget: float
 
     @property
     def gate(self) -> Gate:
@@ -73,6 +80,10 @@ class AuditPlan(Result):
         else:
             headline = f"More than {counted(self.most, 'label')} are needed"
             statement = f"That budget {chance}."
+        statement += (
+            f" With no budget, the chance is about {self.power_without_budget:.0%}, and the labels average "
+            f"{self.labels_without_budget:,.0f}; but a tie then goes on until the items run out."
+        )
         return Summary(headline, statement, assumptions=[self.basis])
 
 
@@ -87,18 +98,18 @@ def plan_audit(
     score_range: tuple[float, float] = (0, 1),
     identical: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
-    pilot: Mapping[int, tuple[float, float]] | None = None,
+    pilot: Mapping[Any, tuple[float, float]] | None = None,
     agreement: float = 0.8,
     rng: Seed = 0,
 ) -> AuditPlan:
-    """Find the budget with which an audit of these items certifies a given gain.
+    """Forecast the labels with which an audit of a population certifies a given gain, capped and not.
 
     Args:
         incumbent, candidate, alpha, margin, score_range, identical, clusters: As for `Audit`. For one of K
             candidates, give ``alpha / K``.
         gain: The true gain worth detecting, in the units of the grades.
         power: The chance wanted of certifying it.
-        pilot: People's grades of some items, as ``{position: (incumbent's, candidate's)}``.
+        pilot: People's grades of some items, as ``{item: (incumbent's, candidate's)}``.
         agreement: The share of items on which people confirm the judge's difference. Elsewhere they are taken
             to differ from it by the whole range, which is pessimistic for fine grades. A pilot soon outweighs
             it.
@@ -113,6 +124,7 @@ def plan_audit(
 
     Examples:
         >>> import numpy as np
+        >>> from truegain import plan_audit
         >>> old, new = np.random.default_rng(0).random((2, 100)) < 0.7  # the judge's scores
         >>> plan_audit(old, new, gain=0.02).summary().headline
         'These items are too few'
@@ -124,7 +136,13 @@ def plan_audit(
         raise ValueError(
             f"gain must exceed {0 - question.margin:g}, or there is nothing to certify; got {gain:g}"
         )
+    if isinstance(incumbent, Real):
+        raise ValueError(
+            "incumbent must hold scores: there is no plan for a bar, and its audit needs no budget"
+        )
     old = as_judge_scores(incumbent, "incumbent")
+    columns = {"incumbent": incumbent, "candidate": candidate, "identical": identical, "clusters": clusters}
+    ids = ItemIds(len(old), columns)
     new = as_judge_scores(candidate, "candidate", old.shape)
     same = as_flags(identical, len(old), "identical")
     order = audit_order(len(old), clusters, seed)
@@ -136,7 +154,7 @@ def plan_audit(
             f"a gain of {gain:g} is out of reach when {len(rows):,} of {len(order):,} answers differ"
         )
 
-    seen = {row: x for row, x in _pilot_differences(pilot or {}, len(old), question).items() if not same[row]}
+    seen = {row: x for row, x in _pilot_differences(pilot or {}, ids, question).items() if not same[row]}
     levels = _judged_levels(old, new, question)
     values, table = _answer_table(levels[list(seen)], np.array(list(seen.values())), agreement)
     kinds = rows[:_KINDS]
@@ -147,12 +165,12 @@ def plan_audit(
     )
     generator = np.random.default_rng(seed)
 
-    def simulate(budget: int) -> SimulatedAudits:
+    def simulate(budget: int | None) -> SimulatedAudits:
         return simulate_audits(
             population,
-            items=min(len(rows), _ITEMS_PER_LABEL * budget),
+            items=min(len(rows), _MOST_ITEMS if budget is None else _ITEMS_PER_LABEL * budget),
             budget=budget,
-            runs=_RUNS if budget < 1_000 else _RUNS // 2,
+            runs=_RUNS if (budget or len(rows)) < 1_000 else _RUNS // 2,
             alpha=question.alpha,
             margin=min(question.margin / scale, 0.99),
             rng=generator,
@@ -163,30 +181,36 @@ def plan_audit(
     budget = size_for_power(
         lambda size: simulate(size).better.mean(), start=start, most=most, power=power, alpha=alpha
     )
-    audits = simulate(budget)
+    audits, uncapped = simulate(budget), simulate(None)
     reached = float(audits.better.mean())
     basis = f"People confirm the judge's difference on about {percent(agreement)} of items."
     if seen:
         basis = f"People answer as they did on the pilot's {counted(len(seen), 'item')}."
     enough = budget < most or reached >= power
     return AuditPlan(
-        budget if enough else None, float(audits.labels.mean()), reached, gain, len(rows), most, basis
+        budget if enough else None,
+        float(audits.labels.mean()),
+        reached,
+        gain,
+        len(rows),
+        most,
+        basis,
+        float(uncapped.better.mean()),
+        float(uncapped.labels.mean()),
     )
 
 
 def _pilot_differences(
-    pilot: Mapping[int, tuple[float, float]], rows: int, question: Question
+    pilot: Mapping[Any, tuple[float, float]], ids: ItemIds, question: Question
 ) -> dict[int, float]:
     if not isinstance(pilot, Mapping):
-        raise ValueError("pilot must map each item's position to its two grades")
+        raise ValueError("pilot must map each item to its two grades")
     differences: dict[int, float] = {}
-    for row, grades in pilot.items():
-        if not isinstance(row, Integral) or not 0 <= row < rows or np.shape(grades) != (2,):
-            raise ValueError(
-                f"pilot needs a position from 0 to {rows - 1} and two grades, got {row!r}: {grades!r}"
-            )
-        old, new = (question.grade(grade, f"a pilot grade for item {row}") for grade in grades)
-        differences[row] = (new - old) / question.width
+    for item, grades in pilot.items():
+        if np.shape(grades) != (2,):
+            raise ValueError(f"pilot needs two grades for each item, got {item!r}: {grades!r}")
+        old, new = (question.grade(grade, f"a pilot grade for item {item}") for grade in grades)
+        differences[ids.row(item)] = (new - old) / question.width
     return differences
 
 

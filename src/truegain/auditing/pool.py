@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from truegain.auditing.betting import Indices
 from truegain.auditing.portable import shuffled, uniforms
 from truegain.auditing.sampling import Flags, Floats
 from truegain.core.checks import check_level
-from truegain.core.labels import is_missing, read_column
+from truegain.core.labels import is_missing, read_column, refuse_differing_indexes
 from truegain.core.scores import as_floats, as_range
 
 Seed = int | np.random.Generator | None
@@ -142,11 +142,12 @@ class ItemIds:
 
     def __init__(self, rows: int, columns: Mapping[str, Any]):
         self._count, self._ids, self._rows = rows, None, dict[Hashable, int]()
-        self._indexes: dict[str, Any] = {}
-        self._indexes = dict(islice(self.check(columns).items(), 1))
-        if not self._indexes:
+        refuse_differing_indexes(columns)
+        indexed = (each for each in columns.items() if hasattr(getattr(each[1], "index", None), "equals"))
+        self._indexed = dict(islice(indexed, 1))
+        if not self._indexed:
             return
-        [(first, index)] = self._indexes.items()
+        [(first, index)] = ((name, column.index) for name, column in self._indexed.items())
         ids = list(index)
         if ids == list(range(rows)):
             return
@@ -159,20 +160,9 @@ class ItemIds:
             )
         self._ids, self._rows = np.asarray(index), {each: row for row, each in enumerate(ids)}
 
-    def check(self, columns: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the pandas indexes of some columns, if they are all the same as the inputs'."""
-        indexes = self._indexes | {
-            name: column.index
-            for name, column in columns.items()
-            if hasattr(getattr(column, "index", None), "equals")
-        }
-        for (name, index), (other_name, other) in pairwise(indexes.items()):
-            if not other.equals(index):
-                raise ValueError(
-                    f"{other_name} and {name} have different indexes, so their rows may not be the same "
-                    "items. Reindex one by the other"
-                )
-        return indexes
+    def check(self, columns: Mapping[str, Any]) -> None:
+        """Refuse further columns unless any pandas index that they have is the inputs' own."""
+        refuse_differing_indexes({**self._indexed, **columns})
 
     def items(self, rows: Sequence[int] | Indices) -> np.ndarray:
         """Return the names of some rows."""

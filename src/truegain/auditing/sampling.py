@@ -94,6 +94,15 @@ def draw_open_schedule(opinions: Opinions, draws: Floats, strategy: Strategy) ->
     return Schedule(rate, chance, asked, share * (np.arange(items, 0, -1) - skipped), closes)
 
 
+def draw_stage(
+    opinions: Opinions, draws: Floats, budget: int | None, stage: int, strategy: Strategy
+) -> Schedule:
+    """Return the checks of one pass through the items, given the first budget."""
+    if budget is None:
+        return draw_open_schedule(opinions, draws, strategy)
+    return draw_schedule(opinions, draws, budget << stage)
+
+
 def draw_schedule(opinions: Opinions, draws: Floats, budget: int) -> Schedule:
     """Check each item whose draw is below its chance, at a rate that spreads the budget over them all."""
     runs, items = draws.shape

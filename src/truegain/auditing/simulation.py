@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from truegain.auditing.betting import BETTER, WORSE, Bettors
-from truegain.auditing.sampling import Flags, Floats, Opinions, draw_schedule, read_opinions
-from truegain.auditing.strategy import STRATEGIES, STRATEGY, Strategy
+from truegain.auditing.sampling import Flags, Floats, Opinions, draw_stage, read_opinions
+from truegain.auditing.strategy import STRATEGIES, Strategy, newest
 
 _ITEMS_AT_ONCE = 1_500_000  # bounds memory at about 200 MB for one judge
 
@@ -62,16 +62,16 @@ def simulate_audits(
     population: Population,
     *,
     items: int,
-    budget: int,
+    budget: int | None,
     runs: int,
     alpha: float = 0.05,
     margin: float = 0.0,
     extensions: int = 0,
-    strategy: Strategy = STRATEGIES[STRATEGY],
+    strategy: Strategy | None = None,
     rng: int | np.random.Generator = 0,
 ) -> SimulatedAudits:
     """Audit `runs` fresh pools of `items` items, doubling the budget of undecided ones `extensions` times."""
-    generator = np.random.default_rng(rng)
+    generator, strategy = np.random.default_rng(rng), strategy or STRATEGIES[newest(budget)]
     parts = []
     for part in np.array_split(np.arange(runs), min(runs, -(-runs * items // _ITEMS_AT_ONCE))):
         rows = population.draw((len(part), items), generator)
@@ -80,7 +80,7 @@ def simulate_audits(
         won, bounds = np.zeros((2, len(part)), bool), np.full((2, len(part)), -1.0)
         labelled = np.zeros(rows.shape, bool)
         for stage in range(extensions + 1):
-            schedule = draw_schedule(opinions, draws, budget << stage)
+            schedule = draw_stage(opinions, draws, budget, stage, strategy)
             bettors = Bettors(opinions, schedule, alpha * strategy.share(stage), margin, strategy)
             undecided = ~won.any(axis=0)
             while len(live := np.flatnonzero(undecided & ~bettors.stopped)):

@@ -4,7 +4,7 @@ No constant here bears on validity, only on the number of labels. A released str
 stores its name, and a better one is added under a new name.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ class Strategy:
         floor: The smallest share of its wealth that a bettor keeps after any one item.
         reach: The shortfall, as a multiple of log(1 / alpha), that is given up when no label is left.
         reach_slope: How much that multiple grows with the share of labels left.
-        ease: How far the step that would just reach the goal is lowered, to waste less of alpha.
+        opening: The evidence that a bettor credits itself with before the first label.
+        patience: How many more labels must share that evidence before it raises the step.
+        against: The standard errors by which a side must be losing before it bets for the interval's sake.
+        plain_landing: As `landing`, for a step that a plain gain has raised.
         first_rate: Without a budget, the chance of a check at the start. It is 0 if a budget is needed.
         ramp: The share of the items, beyond a small pool's, over which that chance rises to 1.
         small_pool: The number of differing items up to which every one is checked.
@@ -47,7 +50,10 @@ class Strategy:
     floor: float = 0.02
     reach: float = 0.9
     reach_slope: float = 2.4
-    ease: float = 0.0
+    opening: float = 0.0
+    patience: float = 0.0
+    against: float = 1e9
+    plain_landing: float = 1e-9
     first_rate: float = 0.0
     ramp: float = 0.0
     small_pool: float = 0.0
@@ -58,22 +64,51 @@ class Strategy:
         """Whether it is for an audit with no budget."""
         return self.first_rate > 0
 
+    def against_a_bar(self, bar: float) -> "Strategy":
+        """Return the same with a prior fit for grades on [-1, 1] whose mean is `bar`.
+
+        Near an end of the range, a run of clean grades says little of the variance until a few bad ones are
+        due, and a bold stake would not survive the first.
+        """
+        calm = 1 - 0.35 * bar * bar
+        return replace(
+            self,
+            spread=1 - bar * bar,
+            spread_weight=self.spread_weight / (1 - abs(bar)),
+            hurry=self.hurry * calm,
+            cruise=self.cruise * calm * calm,
+            opening=self.opening * calm * calm,
+        )
+
     def share(self, stage: int) -> float:
         """Return the share of alpha for stage 0, 1, 2... Each extension takes two thirds of the rest."""
         return self.first_share if stage == 0 else (1 - self.first_share) * 2 / 3**stage
 
 
-STRATEGY, OPEN_STRATEGY, SAMPLE_STRATEGY = "paced-1", "open-1", "sample-1"
+STRATEGY, OPEN_STRATEGY, SAMPLE_STRATEGY = "paced-2", "open-1", "sample-1"
 STRATEGIES = {
     "paced-1": Strategy(),
+    "paced-2": Strategy(first_share=0.95, landing=25.0, boldest=0.99, floor=0.005, keyed_order=True),
     "open-1": Strategy(
         first_share=1.0,
+        cruise=1.5,
+        hurry=1.1,
+        plain=0.9,
+        boldest=0.99,
+        floor=0.005,
         reach=float("inf"),
-        ease=0.3,
-        plain=0.5,
-        first_rate=0.2,
-        ramp=0.4,
-        small_pool=500,
+        opening=4.0,
+        patience=10.0,
+        against=1.0,
+        plain_landing=8.0,
+        first_rate=0.25,
+        ramp=0.25,
+        small_pool=500.0,
         keyed_order=True,
     ),
 }
+
+
+def newest(budget: int | None) -> str:
+    """Return the name of the strategy that a new audit of a population gets."""
+    return OPEN_STRATEGY if budget is None else STRATEGY

@@ -1,0 +1,139 @@
+"""A verdict at once on a population, from grades that were declared a random sample."""
+
+from collections.abc import Collection
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from truegain.auditing.betting import Indices
+from truegain.auditing.contest import Contest
+from truegain.auditing.grades import Bounds, GradeBook
+from truegain.auditing.judges import estimate_gain
+from truegain.auditing.random_sample import sample_bounds
+from truegain.auditing.sampling import Flags, Floats
+from truegain.core.results import Verdict
+from truegain.core.settings import setting
+
+_FALSE_ALARM = 1e-6
+
+
+class SampleContest(Contest):
+    """The sample is every item that came with a grade. If one of its answers has none, that is asked.
+
+    Nobody samples an item that a system did not run. So such items keep their places in the audit's random
+    order, the graded items move to the front of the other places, and the first places are the sample.
+    """
+
+    def __init__(self, book: GradeBook, candidate: int, scores: tuple[Floats, Floats], rows: Indices):
+        super().__init__(book, candidate)
+        self._lost = (book.missing[0] | book.missing[candidate])[rows]
+        ran, places = np.flatnonzero(~self._lost), np.arange(len(rows))
+        graded = (book.given[0] | book.given[candidate])[rows[ran]]
+        places[ran] = ran[np.argsort(~graded, kind="stable")]
+        self.rows, self._size = rows[places], int(graded.sum())
+        self._old, self._new = (each[:, places] for each in scores)
+        self._differs = ~book.identical[candidate, self.rows]
+        self._threshold = 0.0 - book.question.margin / book.question.width
+        if not self._size:
+            raise ValueError(f"{setting('human_is_random')} needs grades for every candidate")
+        self._refuse_if_plainly_chosen(ran)
+        sample = self.rows[ran[ran < self._size]].tolist()
+        self._ungraded = dict.fromkeys(row for row in sample if book.difference(candidate, row) is None)
+
+    @property
+    def verdict(self) -> Verdict:
+        low, high = self.bounds
+        return "worse" if high < self._threshold else "better" if low > self._threshold else "undecided"
+
+    @property
+    def finished(self) -> bool:
+        return not self._ungraded
+
+    @property
+    def reason(self) -> str:
+        if not self.finished:
+            return "labels wanted"
+        return "sample used" if self.verdict == "undecided" else "decided"
+
+    @property
+    def bounds(self) -> Bounds:
+        return self._bounds if self.finished else (-1.0, 1.0)
+
+    def next_rows(self, n: int, skip: Collection[int]) -> list[int]:
+        return list(islice((row for row in self._ungraded if row not in skip), n))
+
+    def wants(self, row: int) -> bool:
+        return row in self._ungraded
+
+    def notice(self, row: int) -> None:
+        if self.book.difference(self.candidate, row) is not None:
+            self._ungraded.pop(row, None)
+
+    def answers(self) -> tuple[Indices, Floats]:
+        rows = np.array([row for row in self.rows[: self._size] if row not in self._ungraded], dtype=np.intp)
+        return rows, np.ones(len(rows))
+
+    def estimate(self) -> tuple[float | None, int | None]:
+        if not self.finished:
+            return None, None
+        low, high, _ = self.book.differences(self.candidate)
+        places = np.flatnonzero(self._differs[: self._size])
+        said = np.ma.masked_invalid(self._said.T)
+        signal = ((said - said.mean(axis=0)) / said.std(axis=0)).filled(0.0)
+        seen = (low + high)[self.rows[places]] / 2
+        return estimate_gain(signal, self._differs, places, seen, np.ones(len(places)), 0.0, 0)[0], None
+
+    def bounds_within(self, members: Flags, alpha: float) -> Bounds:
+        return self._gain(members[self.rows], 0.0, alpha) if self.finished else (-1.0, 1.0)
+
+    def own_scores(self) -> dict[int, Bounds]:
+        return self._own_scores if self.finished else {}
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        return self._gain(np.ones(len(self.rows), dtype=bool), self._threshold, self.book.question.alpha)
+
+    @cached_property
+    def _own_scores(self) -> dict[int, Bounds]:
+        everything, alpha = np.ones(len(self.rows), dtype=bool), self.book.question.alpha
+        return {system: self._score(system, everything, 0.5, alpha) for system in (0, self.candidate)}
+
+    @property
+    def _said(self) -> Floats:
+        return (self._new - self._old) * self._differs if self.book.bar is None else self._new
+
+    def _score(self, system: int, inside: Flags, threshold: float, alpha: float) -> Bounds:
+        ends = self.book.scaled(np.array([self.book.low[system], self.book.high[system]]))
+        scores = self._new if system else self._old
+        return self._mean(ends, scores, np.array([scores, scores]), inside, threshold, alpha)
+
+    def _gain(self, inside: Flags, threshold: float, alpha: float) -> Bounds:
+        if self.book.bar is not None:
+            bar = float(self.book.scaled(self.book.low[0, 0]))
+            bottom, top = self._score(self.candidate, inside, bar + threshold, alpha)
+            return bottom - bar, top - bar
+        ends = (np.array(self.book.differences(self.candidate)[:2]) + 1) / 2
+        spans = np.array([np.fmin(self._old, self._new), np.fmax(self._old, self._new)])
+        bottom, top = self._mean(ends, self._said / 2, spans, inside, (threshold + 1) / 2, alpha)
+        return 2 * bottom - 1, 2 * top - 1
+
+    def _mean(
+        self, ends: Floats, scores: Floats, spans: Floats, inside: Flags, threshold: float, alpha: float
+    ) -> Bounds:
+        sample = np.flatnonzero(inside[: self._size])
+        low, high = np.where(self._lost[sample], [[0.0], [1.0]], ends[:, self.rows[sample]])
+        return sample_bounds(low, high, scores[:, inside], spans[..., inside], threshold, alpha)
+
+    def _refuse_if_plainly_chosen(self, ran: Indices) -> None:
+        """By Hoeffding's inequality, a sample that is random is refused less than once in a million times."""
+        said = np.nan_to_num(self._said)
+        traits = np.concatenate([said, np.abs(said), self._differs[None]])[:, ran]
+        gaps = np.abs(traits[:, : self._size].mean(axis=1) - traits.mean(axis=1))
+        allowed = np.ptp(traits, axis=1) * np.sqrt(np.log(2 * len(traits) / _FALSE_ALARM) / (2 * self._size))
+        if ((gaps > allowed) & (allowed > 0)).any():
+            raise ValueError(
+                "the graded items are not a random sample: they differ too much from the rest, in the "
+                "judge's scores or in how many answers are identical. Leave out "
+                f"{setting('human_is_random')}, and their grades still save labels"
+            )
