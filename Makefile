@@ -1,4 +1,4 @@
-# Run `make` for the list of commands; docs/building.md explains them.
+# Run `make` for the list of commands; docs/contributing.md explains them.
 
 # Inside the conda environment of environment.yml, use that. Anywhere else, make a virtual environment.
 ifneq ($(wildcard $(CONDA_PREFIX)/bin/truegain),)
