@@ -4,33 +4,41 @@ import argparse
 import contextlib
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
-from truegain.experiments.field_data import find_data
-from truegain.publishing.pipeline.project import Project
-
 ROOT = Path(__file__).parents[1]
+SOURCES = ("src", "book", "notebooks", "_config.yml", "_toc.yml")
 THEORY_CHAPTERS = ("transport", "separation", "identification", "certification")
-FIRST_RELEASE = (
-    *THEORY_CHAPTERS,
-    *("introduction", "experiments", "nous_adapter", "mutable_state", "minigrid", "controls", "witnesses"),
-    *("limitations", "sharper", "real_noise", "own_data", "explorers", "scorecard", "corrections", "api"),
-)
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
+
+
+@contextlib.contextmanager
+def copy_of(commit: str | None) -> Iterator[Path]:
+    """The sources at a commit, or as they are now."""
+    with tempfile.TemporaryDirectory() as folder:
+        if commit:
+            archive = subprocess.check_output(["git", "archive", commit, *SOURCES], cwd=ROOT)
+            subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        else:
+            for name in SOURCES:
+                (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, Path(folder, name))
+            shutil.rmtree(Path(folder, "book/chapters"), ignore_errors=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", "src"], cwd=folder, check=True)
+        yield Path(folder)
 
 
 def resident_megabytes(process: psutil.Process) -> float:
@@ -43,23 +51,35 @@ def resident_megabytes(process: psutil.Process) -> float:
 
 
 def measure(book: Path, *arguments: str) -> Cost:
-    environment = {**os.environ, "TRUEGAIN_STUDIES_DIR": str(book / "_build/studies")}
-    if data := find_data():
-        environment["TRUEGAIN_DATA_DIR"] = str(data.resolve())
+    folders = {"PYTHONPATH": str(book / "src"), "TRUEGAIN_STUDIES_DIR": str(book / "_build/studies")}
     command = [sys.executable, "-m", "truegain.publishing", *arguments]
-    started, peak = time.perf_counter(), 0.0
-    process = psutil.Popen(command, cwd=book, env=environment, stdout=subprocess.DEVNULL)
+    started, used, peak = time.perf_counter(), sum(os.times()[2:4]), 0.0
+    process = psutil.Popen(command, cwd=book, env={**os.environ, **folders}, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, resident_megabytes(process))
-        time.sleep(0.1)
+        time.sleep(0.2)
     if process.returncode:
         sys.exit("The build failed.")
-    return Cost(time.perf_counter() - started, peak)
+    return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - used, peak)
 
 
-def report(what: str, value: float, target: float, unit: str) -> None:
-    verdict = "met" if value <= target else "MISSED"
-    print(f"{what:<32}{value:>8,.1f} {unit:<3} target {target:,} {unit}: {verdict}", flush=True)
+def report(what: str, cost: Cost, target: float | None = None) -> None:
+    line = f"{what:<28}{cost.seconds:7.1f} s{cost.processor_seconds:7.1f} s of CPU{cost.megabytes:7,.0f} MB"
+    verdict = f"  target {target:.1f} s: {'met' if cost.seconds <= target else 'MISSED'}" if target else ""
+    print(line + verdict, flush=True)
+
+
+def report_chapters(book: Path) -> None:
+    """Processor time, which hardly depends on how many chapters ran at once. Start-up is included."""
+    stored = book.glob("_build/cache/runs/*/*.json")
+    seconds = {path.parent.name: json.loads(path.read_bytes())["processor_seconds"] for path in stored}
+    ranked = sorted(seconds, key=seconds.__getitem__, reverse=True)
+    print("Seconds of CPU:", ", ".join(f"{name} {seconds[name]:.1f}" for name in ranked))
+
+
+def rerun(book: Path, chapter: str) -> Cost:
+    """The slower of a rerun with another seed and the rerun that undoes it. Both change the page."""
+    return max(measure(book, "--chapter", chapter, "--parameters", setting) for setting in ("seed=11", ""))
 
 
 def published_files(book: Path) -> dict[Path, bytes]:
@@ -68,50 +88,38 @@ def published_files(book: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in paths if path.is_file() and path.stem != "build"}
 
 
-def report_chapters(book: Path) -> None:
-    """Processor time, which hardly depends on how many chapters ran at once. Start-up is included."""
-    stored = Project(book).cache.glob("runs/*/*.json")
-    seconds = {path.parent.name: json.loads(path.read_bytes())["processor_seconds"] for path in stored}
-    rows = {f"  {name}": seconds[name] for name in sorted(seconds, key=seconds.__getitem__, reverse=True)}
-    rows["Chapters, processor time"] = sum(seconds.values())
-    rows["  of which those of release 0.1"] = sum(seconds[name] for name in FIRST_RELEASE)
-    for what, value in rows.items():
-        print(f"{what:<32}{value:>8,.1f} s")
+def report_differences(when: str, first: dict[Path, bytes], book: Path) -> None:
+    second = published_files(book)
+    differing = sorted(path for path in first.keys() | second.keys() if first.get(path) != second.get(path))
+    print(f"Files that differ {when}: {len(differing)} of {len(first)}")
+    for path in differing:
+        print(" ", path.relative_to(book))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--once", action="store_true", help="stop after the first clean build")
+    parser.add_argument("--quick", action="store_true", help="one clean build, and reruns of one chapter")
+    parser.add_argument("--against", metavar="COMMIT", help="measure this commit first, to compare with")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        book = Path(folder)
-        for name in ("book", "notebooks"):
-            shutil.copytree(ROOT / name, book / name, ignore=shutil.ignore_patterns("chapters", "_build"))
-        for name in ("_config.yml", "_toc.yml"):
-            shutil.copy(ROOT / name, book)
-
-        clean = measure(book)
-        report("Clean build", clean.seconds, 300, "s")
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        print(f"{'Clean build, processor time':<32}{used.ru_utime + used.ru_stime:>8,.1f} s")
-        report("Clean build, peak memory", clean.megabytes, 2000, "MB")
+    chapters = THEORY_CHAPTERS[-1:] if options.quick else THEORY_CHAPTERS
+    before = None
+    if options.against:
+        with copy_of(options.against) as book:
+            report(f"Clean build at {options.against}", before := measure(book))
+            for name in chapters:
+                report(f"  rerun of {name}", rerun(book, name))
+    with copy_of(None) as book:
+        report("Clean build", clean := measure(book), before and before.seconds)
         report_chapters(book)
-        if options.once:
-            return
         first = published_files(book)
-        report("Nothing changed", measure(book).seconds, 20, "s")
-        for name in THEORY_CHAPTERS:
-            report(f"Rerun of {name}", measure(book, "--chapter", name).seconds, 30, "s")
-
-        shutil.rmtree(book / "_build")
-        measure(book)
-        second = published_files(book)
-        differing = sorted(
-            path for path in first.keys() | second.keys() if first.get(path) != second.get(path)
-        )
-        print(f"Files that differ between two clean builds: {len(differing)} of {len(first)}")
-        for path in differing:
-            print(" ", path.relative_to(book))
+        report("  nothing changed", measure(book))
+        for name in chapters:
+            report(f"  rerun of {name}", rerun(book, name), max(15, clean.seconds / 7))
+        report_differences("after the reruns", first, book)
+        if not options.quick:
+            shutil.rmtree(book / "_build")
+            measure(book)
+            report_differences("between two clean builds", first, book)
 
 
 if __name__ == "__main__":

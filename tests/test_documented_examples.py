@@ -13,6 +13,7 @@ import pytest
 from support.examples import WAYS, follow
 
 import truegain
+from truegain.publishing.rendering.api_examples import complete_example
 
 ROOT = Path(__file__).parents[1]
 PAGES_WITH_EXAMPLES = [page for page in sorted(ROOT.glob("docs/*.md")) if ">>> " in page.read_text("utf-8")]
@@ -23,9 +24,6 @@ DOCUMENTED = re.findall(r"auto(?:class|function|exception):: ([\w.]+)", REFERENC
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_an_example_prints_what_the_reference_shows(name, way):
-    pytest.importorskip("sphinx")
-    from truegain.publishing.rendering.api_examples import complete_example
-
     documented = pkgutil.resolve_name(name)
     found = [test for test in doctest.DocTestFinder().find(documented) if test.examples]
     assert found or isinstance(documented, type) or name.count(".") > 1

@@ -6,14 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sphinx.application import Sphinx
-
 import truegain
 
 _PROMPT = ">>> "
 
 
-def complete_example(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
+def complete_example(app: Any, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
     """Put the imports first, and turn the text between an example's parts into comments."""
     parts = doctest.DocTestParser().parse("\n".join(lines))[1:-1]
     examples = [part for part in parts if isinstance(part, doctest.Example)]
