@@ -57,7 +57,6 @@ class Records:
         empty_labels: The empty cells that were counted as a class.
         unmatched: For each of several files, the rows left out for lack of a match.
         notes: What was noticed or done. `warnings` are the remarks that could overturn a verdict.
-        corrections: How this reading differs from that behind a receipt of version 1.
         groups: The same groups as the file spells them.
     """
 
@@ -80,7 +79,6 @@ class Records:
     notes: list[str]
     warnings: list[str]
     blockers: list[Blocker]
-    corrections: list[str]
     groups: Groups
 
     @property
@@ -206,7 +204,6 @@ class OpenTable:
             notes=[*source.notes, *labels.notes],
             warnings=[*source.warnings, *labels.warnings],
             blockers=source.blockers,
-            corrections=source.scan.corrections,
             groups=groups,
         )
 
