@@ -3,6 +3,7 @@
 import hmac
 import logging
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from truegain.labelling.rendering.transcript import answer_html, text_html, turn
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 MOST_REQUEST_BYTES = 4096
+_CARDS_AHEAD, _CARDS_KEPT = 3, 32
 
 # The headline and the message with which the page ends.
 Ending = Callable[[AuditState], tuple[str, str]]
@@ -66,6 +68,12 @@ def make_app(
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
 
+    @lru_cache(_CARDS_KEPT)
+    def rendered(task: Task) -> dict[str, Any]:
+        with desk.turn():
+            card = make_card(desk.file, task)
+        return _html(card, desk.settings.ask)  # Other labellers need not wait for this.
+
     @app.before_request
     def admit() -> None:
         if hosts is not None and urlsplit(f"//{request.host}").hostname not in hosts:
@@ -112,6 +120,15 @@ def make_app(
             "overlap": settings.overlap > 0,
         }
 
+    @app.post("/api/ahead")
+    def render_ahead() -> dict[str, Any]:
+        """Called while a labeller reads, so that a long transcript is ready when its turn comes."""
+        with desk.turn():
+            tasks = desk.state.wanted(_CARDS_AHEAD, skip=desk.state.holds)
+        for task in tasks:
+            rendered(task)
+        return {}
+
     @app.post("/api/<any(next, answer, undo, confirm, here):action>")
     def act(action: str) -> dict[str, Any]:
         fields = request.get_json()
@@ -134,9 +151,7 @@ def make_app(
             view = _progress(desk, seat, who) | {"notice": notice}
             if task is None:
                 return view | _message(desk, seat, ending)
-            card = make_card(desk.file, task)
-        # Other labellers need not wait while it is rendered.
-        return view | {"state": "item", "card": _rendered(card, desk.settings.ask)}
+        return view | {"state": "item", "card": rendered(task)}
 
     return app
 
@@ -186,7 +201,7 @@ def _message(desk: Desk, seat: str, ending: Ending) -> dict[str, Any]:
     return {"state": stage, "card": None, "headline": headline, "message": message}
 
 
-def _rendered(card: Card, ask: str) -> dict[str, Any]:
+def _html(card: Card, ask: str) -> dict[str, Any]:
     return {
         "key": card.key,
         "question": text_html(card.question),

@@ -22,6 +22,8 @@ export function showCard(card) {
     $(`#${part}`).hidden = !card[part];
     $(`#${part} .body`).innerHTML = card[part];
   }
+  $("#item").classList.add("arriving");
+  afterDrawing(() => $("#item").classList.remove("arriving"));
   const count = card.answers.length;
   $("#opening h2").textContent = `Conversation${count > 1 ? `, the same for ${count > 2 ? "all" : "both"} answers` : ""}`;
   $("#question").classList.toggle("long", $("#question .raw")?.textContent.length > 300);
@@ -58,9 +60,12 @@ function applyModes() {
   for (const [mode, on] of Object.entries(modes)) $(`#${mode}`).setAttribute("aria-pressed", on);
   $("#item").classList.toggle("as-written", modes.raw);
   clearDifferences();
-  // Long answers take a while to compare, so they are drawn first.
-  const mark = () => modes.differences && !$("#differences").hidden && markDifferences(answerBodies(), modes.raw);
-  requestAnimationFrame(() => setTimeout(mark));
+  afterDrawing(() => modes.differences && !$("#differences").hidden && markDifferences(answerBodies(), modes.raw));
+}
+
+// What takes a while with long answers waits until their start is on screen.
+function afterDrawing(work) {
+  requestAnimationFrame(() => setTimeout(work, 30));
 }
 
 $("#item").addEventListener("click", ({ target }) => {

@@ -8,7 +8,8 @@ const TASKS = { grade: "Grade each answer", better: "Pick the better answer", cl
 const BETTER = ["Answer 1", "Answer 2", "Equally good"];
 const UNSAVED = { answer: "This answer is not saved yet. ", undo: "The undo is not confirmed yet. " };
 const CLASSES_ON_OFFER = 10;
-const [STILL_HERE_MS, POLL_MS, CONFIRM_MS, NOTICE_MS, DOUBLE_TAP_MS] = [10_000, 2_000, 10_000, 6_000, 400];
+const [STILL_HERE_MS, POLL_MS, CONFIRM_MS, NOTICE_MS] = [10_000, 2_000, 10_000, 6_000];
+const [AHEAD_MS, DOUBLE_TAP_MS] = [100, 400];
 
 const token = new URLSearchParams(location.search).get("token");
 const browser = (localStorage.seat ??= crypto.getRandomValues(new Uint32Array(3)).join("-"));
@@ -123,6 +124,7 @@ function showMessage() {
 
 function beginCard() {
   showCard(view.card);
+  setTimeout(() => post("ahead").catch(() => {}), AHEAD_MS);
   sight.watch(setup.ask === "class" ? [$("#given")] : answerBodies());
   if ($("#search").value) search("");
   // A reload loses none of the grades given so far on a card with many answers.
