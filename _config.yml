@@ -31,9 +31,8 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
-      - sphinx_comments
+      - sphinx_comments  # unused, but Jupyter Book sets its option
       - sphinx_copybutton
-      - sphinx_design
       - sphinx_exercise
       - sphinx_external_toc
       - sphinx_multitoc_numbering

@@ -117,23 +117,6 @@ def test_an_upgrade_reruns_the_chapters_that_import_the_package(executed, monkey
     assert executed() == ["coins"]
 
 
-def test_field_data_counts_by_presence_and_content(project, executed, monkeypatch):
-    edit(
-        project, "notebooks/opening.md", "from pathlib import Path", "import truegain.experiments.field_data"
-    )
-    executed()
-    write(project.root / "data/set/labels.csv", "0")
-    assert executed() == ["opening"]
-    write(project.root / "data/set/labels.csv", "1")
-    assert executed() == ["opening"]
-    (project.root / "data/set/labels.csv").unlink()
-    assert executed() == ["opening"]
-    monkeypatch.setenv("TRUEGAIN_DATA_DIR", "elsewhere")
-    assert executed() == ["opening"]
-    write(project.root / "elsewhere/labels.csv", "1")
-    assert executed() == ["opening"]
-
-
 @pytest.mark.parametrize("path", SIDE_OUTPUTS)
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("altered")])
 def test_a_lost_or_altered_side_output_reruns_the_chapters(project, executed, path, damage):

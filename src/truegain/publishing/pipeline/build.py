@@ -56,7 +56,7 @@ def _current_runs(
     if changed := cache.forget_all_if_side_outputs_changed():
         print(f"{changed} is missing or altered, so every chapter runs again.")
     tree = SourceTree()
-    jobs = [Job(chapter, chapter_digest(chapter, project, tree)) for chapter in chapters]
+    jobs = [Job(chapter, chapter_digest(chapter, tree)) for chapter in chapters]
     runs = {
         job.chapter.name: run
         for job in jobs

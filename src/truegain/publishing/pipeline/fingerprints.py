@@ -10,11 +10,10 @@ from pathlib import Path
 import truegain
 from truegain.experiments.fingerprint import Sources
 from truegain.experiments.imports import SourceTree
-from truegain.publishing.pipeline.project import Chapter, Project
+from truegain.publishing.pipeline.project import Chapter
 
 # How a chapter is run and how its outputs are stored.
 _RUNNER = ("cache.py", "execution.py", "runner.py", "tools.py")
-_FIELD_DATA_FINDER = "truegain.experiments.field_data"
 
 
 def digest(*parts: object) -> str:
@@ -36,24 +35,15 @@ def folder_digest(folder: Path) -> str:
     return files_digest(folder.rglob("*"), folder)
 
 
-def chapter_sources(chapter: Chapter, tree: SourceTree) -> Sources:
-    """What the chapter's cells import, by the rules that studies follow."""
+def chapter_digest(chapter: Chapter, tree: SourceTree) -> str:
+    """Covers the chapter's cells, what they import by the rules that studies follow, and how they are run."""
     cells = [cell.source for cell in chapter.code_cells]
     plain = [cell for cell in cells if _is_python(cell)]
     # A magic or a shell escape might run anything.
     unknown = [] if plain == cells else ["truegain.*"]
-    return Sources.reached(tree, ["ipykernel", *unknown, *tree.used_by_script("\n".join(plain))])
-
-
-def chapter_digest(chapter: Chapter, project: Project, tree: SourceTree) -> str:
-    """Covers everything that the chapter's outputs depend on."""
-    sources = chapter_sources(chapter, tree)
+    sources = Sources.reached(tree, ["ipykernel", *unknown, *tree.used_by_script("\n".join(plain))])
     runner = [file_digest(Path(__file__).with_name(name)) for name in _RUNNER]
-    parts: list[object] = [[cell.source for cell in chapter.code_cells], sources.describe(), runner]
-    if _FIELD_DATA_FINDER in sources.modules:
-        # A folder that was named but is empty is an error in the chapter, where an empty default is not.
-        parts += [folder_digest(project.field_data), project.field_data == project.root / "data"]
-    return digest(*parts)
+    return digest(cells, sources.describe(), runner)
 
 
 def _is_python(cell: str) -> bool:

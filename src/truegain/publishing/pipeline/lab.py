@@ -35,15 +35,13 @@ def copy_notebooks(project: Project) -> None:
 
 
 def open_lab(project: Project) -> int:
-    """Run JupyterLab until it is stopped. Its kernels use the book's study records and field data."""
+    """Run JupyterLab until it is stopped. Its kernels use the book's study records."""
     environment = {
         **os.environ,
         "JUPYTER_PREFER_ENV_PATH": "1",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
         "TRUEGAIN_STUDIES_DIR": str(project.studies),
     }
-    if project.field_data.is_dir():
-        environment["TRUEGAIN_DATA_DIR"] = str(project.field_data)
     command = [sys.executable, "-m", "jupyterlab", *_OPTIONS, f"{project.chapter_names()[0]}.ipynb"]
     with subprocess.Popen(command, cwd=project.lab, env=environment) as server:
         while True:

@@ -65,10 +65,6 @@ class Project:
         return self.root / CHAPTER_PREFIX
 
     @property
-    def field_data(self) -> Path:
-        return self.root / (os.environ.get("TRUEGAIN_DATA_DIR") or "data")
-
-    @property
     def downloads(self) -> Path:
         return self.html / DOWNLOADS
 

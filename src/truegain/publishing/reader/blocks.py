@@ -93,21 +93,14 @@ class Converter:
                 yield Block(
                     f"*Proof.* {self._body(body)}" + ("\n\n∎" if body.endswith(("$$", ")")) else " ∎")
                 )
-            case "solution-start" | "solution":
+            case "solution-start":
                 heading = f"#### Solution to {self._numbered('Exercise', argument)}"
                 yield Block(f"{anchor(f'solution-{argument}')}\n\n{heading}", "solution-start")
-                yield from self.blocks(body)
-                if name == "solution":
-                    yield Block("", "solution-end")
             case "solution-end":
                 yield Block("", "solution-end")
-            case "code" | "code-block":
-                yield Block(f"```{argument}\n{body}\n```")
             case "eval-rst":
                 yield Block(_documented_names(body))
-            case "raw":
-                yield Block(body if argument == "html" else "")
-            case "admonition" | "dropdown":
+            case "admonition":
                 yield self._box(label, self._inline(argument), body)
             case "exercise":
                 # A heading, since only a heading ends the fold of the solution before it.
