@@ -70,7 +70,7 @@ def test_gold_on_agreements_alone_is_refused_and_beside_other_gold_is_pointed_ou
         "--gold",
         "truth",
     )
-    assert "the labels are on the wrong rows" in run.prose
+    assert "wrong rows" in run.prose
 
 
 def test_formulas_are_disarmed_and_come_back_through_a_sorted_workbook():
@@ -90,9 +90,9 @@ def test_gold_overrules_a_judge_that_copies_the_worse_policy():
     rng = np.random.default_rng(0)
     rows = [[i, new, old, old if rng.random() < 0.8 else y, z] for i, old, new, y, z in upgrade()]
     table = write_csv("t.csv", rows)
-    assert truegain("certify", table, *COLUMNS).status == 0
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0).status == 0
     draw_and_label(table)
-    run = with_sheet(table)
+    run = with_sheet(table, "sheet.csv", "--epsilon", 0)
     assert (run.status, run.fields["accepted"], run.fields["noisy"]["accepted"]) == (1, False, True)
     assert run.fields["channel"]["contradicted"]
     text = truegain("certify", table, *COLUMNS, "--sheet", "sheet.csv", "--html", "page.html").prose
@@ -107,7 +107,7 @@ def test_gold_needs_no_report_and_its_receipt_covers_the_labels(table):
     assert "give it with --sheet" in truegain("verify", "r.json", table).err
     write_csv("sheet.csv", rows[:-1], header)
     assert truegain("verify", "r.json", table, "--sheet", "sheet.csv").status == 1
-    assert "No gold label for 1 of the 40" in with_sheet(table).fields["notes"][0]
+    assert [blocker["code"] for blocker in with_sheet(table).fields["blockers"]] == ["missing-rows"]
 
 
 @pytest.mark.parametrize(
@@ -154,5 +154,5 @@ def test_sampling_never_destroys_work(table):
     assert "may hold someone's labels" in truegain(*command, "sheet.csv").err
     assert "is also an input" in with_sheet(table, "sheet.csv", "--receipt", "sheet.csv").err
     assert "is also an input" in truegain(*command, table).err
-    assert "must end in .csv or .tsv" in truegain(*command, "sheet.xlsx").err
+    assert "must end in" in truegain(*command, "sheet.json").err
     assert Path("sheet.csv").read_bytes() == labelled

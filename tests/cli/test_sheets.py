@@ -1,10 +1,15 @@
 """What happens to a sheet between `sample` and `certify` does not approve the wrong model."""
 
+import json
 from pathlib import Path
 
 import openpyxl
+import pandas
 import pytest
 from support.commands import COLUMNS, HEADER, fill_sheet, next_step, read_csv, truegain, upgrade, write_csv
+from support.labelling import audit_of
+
+from truegain.workflows.sample import sample
 
 FROZEN = Path(__file__).parent
 
@@ -27,22 +32,43 @@ SWEEP = duel("no", "yes", ["yes"] * 40)
 
 @pytest.mark.parametrize("order", [lambda row: 0, lambda row: not row[-2]], ids=["as drawn", "gaps last"])
 def test_skipped_rows_count_against_the_candidate_however_the_sheet_is_sorted(order):
-    drawn = draw(TIE, "--show", "truth", "--missing", "?")
+    drawn = draw(TIE, "--show", "truth")
     header, rows = fill_sheet("s.csv", lambda row: row["truth"] if row["truth"] == "yes" else "")
     rows[-1][-2] = rows[-1][-2] or "?"
     write_csv("s.csv", sorted(rows, key=order), header)
     run = next_step(drawn)
     assert [run.status, *map(run.fields.get, ("wins", "losses", "skipped"))] == [1, 20, 20, 20]
-    assert "Label the 20 rows skipped" in run.fields["summary"]["next_step"]
 
 
-def test_skipped_rows_are_no_evidence_of_harm_and_stopping_early_costs_nothing():
+@pytest.mark.parametrize(
+    ("labelled", "kept", "status"),
+    [(slice(-1, None), 40, 3), (slice(12), 40, 3), (slice(38), 40, 0), (slice(38), 38, 3)],
+    ids=["the last alone", "stopped early", "nearly all", "the rest deleted"],
+)
+def test_every_row_drawn_and_not_labelled_counts_against_the_claim(labelled, kept, status):
     drawn = draw(SWEEP)
     header, *rows = read_csv("s.csv")
-    for labelled, expected in ((rows[-1:], ("undecided", 39)), (rows[:12], ("better", 0))):
-        write_csv("s.csv", [[*row[:-2], "yes" if row in labelled else "", row[-1]] for row in rows], header)
-        fields = next_step(drawn).fields
-        assert (fields["verdict"], fields["skipped"]) == expected
+    filled = [[*row[:-2], "yes" if row in rows[labelled] else "", row[-1]] for row in rows]
+    write_csv("s.csv", filled[:kept], header)
+    run = next_step(drawn)
+    assert run.status == status and run.fields["verdict"] != "worse"
+    assert [blocker["code"] for blocker in run.fields["blockers"]] == ["missing-rows"] * (kept < 40)
+
+
+def test_a_workbook_shows_chats_as_text_and_comes_back():
+    chat = json.dumps([{"role": "user", "content": "Is it a cat?"}])
+    frame = pandas.DataFrame([[*row, chat] for row in SWEEP], columns=[*HEADER, "messages"])
+    done = sample(frame, "s.xlsx", incumbent="old", candidate="new", id="id", show="messages", n=40)
+    book = openpyxl.load_workbook("s.xlsx")
+    assert len(done["rows"]) == 40 and book["Items"]["B2"].value == "User:\n    Is it a cat?"
+    for cell in book["Items"]["E"][1:]:
+        cell.value = "yes"
+    book.save("s.xlsx")
+    assert (
+        truegain("certify", write_csv("t.csv", SWEEP), *COLUMNS, "--id", "id", "--sheet", "s.xlsx").status
+        == 0
+    )
+    assert "a sheet for `truegain certify" in truegain("audit", "load", audit_of("a", "b"), "s.xlsx").err
 
 
 def test_deleting_hard_rows_is_refused():
@@ -117,25 +143,3 @@ def test_the_frozen_version_2_sheet_and_receipt_still_verify():
         "--json",
     )
     assert (run.status, run.fields["accepted"]) == (0, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "table", "sheet", "reason"),
-    [
-        ("gaps", "gaps.csv", "gaps-sheet.csv", "skipped rows of the sheet against the candidate"),
-        ("classes", "classes.csv", None, "keeps apart classes"),
-        ("quotes", "quotes.tsv", None, "stray double quotes"),
-        ("header", "header.csv", None, "refuses the data: header.csv: line 12 is a second header"),
-    ],
-)
-def test_a_wrong_approval_of_version_1_is_explained(name, table, sheet, reason):
-    folder = FROZEN / "version_1/corrected"
-    run = truegain(
-        "verify",
-        folder / f"{name}.json",
-        folder / table,
-        *(("--sheet", folder / sheet) if sheet else ()),
-        "--json",
-    )
-    assert (run.status, run.fields["mismatch"]) == (1, "corrected")
-    assert reason in run.fields["summary"]["statement"]

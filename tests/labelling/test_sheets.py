@@ -1,12 +1,16 @@
 """Sheets, as people hand them back."""
 
+import csv
+import shutil
+import subprocess
 from pathlib import Path
 
 import openpyxl
 import pytest
 from support.commands import read_csv, truegain
-from support.labelling import SECRETS, Labeller, fill, save, start, write_logs
+from support.labelling import SECRETS, Labeller, audit_of, fill, label_by_sheets, save, start, write_logs
 
+from truegain.core.transcript import Response, ToolCall, Turn
 from truegain.labelling.desk import Desk
 
 AWKWARD = ("=1+1", "@SUM(A1)", "-2+3", "007", "1/2", "<r>x</r>", 'two\nlines, "quoted"', "مرحبا")
@@ -24,13 +28,14 @@ def load(audit, path, *options):
 
 def grades(audit):
     with Desk(audit) as desk:
-        return {row: answer.grades for row, answer in desk.state.final.items()}
+        return {task.row: answer.grades for task, answer in desk.state.final.items()}
 
 
 def check_true_grades(audit, n):
     with Desk(audit) as desk:
         truth = {
-            row: [float("good" in text) for text in desk.file.item(row).answers] for row in desk.state.final
+            row: [float("good" in run.text) for run in desk.file.item(row).answers]
+            for row, *_ in desk.state.final
         }
     assert grades(audit) == truth and len(truth) == n
 
@@ -127,7 +132,7 @@ def sort_keys_alone(rows):
     [
         (lambda rows: [*rows[:-1], rows[-1] | {"grade_2": "7"}], "row 8 below the header has '7' in grade_2"),
         (lambda rows: [*rows, rows[0]], "rows 1 and 9"),
-        (lambda rows: [*rows, rows[0] | {"truegain_key": ""}], "did not hand out"),
+        (lambda rows: [*rows, rows[0] | {"truegain_key": ""}], "not a key that was handed out"),
         (lambda rows: [rows[0] | {"truegain_key": "ta2-000000-00000000000000"}], "version 2"),
         (lambda rows: [rows[0] | {"truegain_key": "ta1-000000-00000000000000"}], "another audit"),
         (swap_answers, "no longer go with its key"),
@@ -152,9 +157,9 @@ def test_an_item_answered_on_the_page_meanwhile_keeps_that_answer(audit):
     rows = fill(sheet(audit))
     with Desk(audit) as desk:
         with desk.turn():
-            desk.release(desk.on_sheets(), "")
+            desk.release(desk.on_sheets())
         ana = Labeller(desk)
-        ana.answer(ana.send("next"), lambda card: None)
+        ana.answer(ana.send("next"), lambda card: [None, None])
     fields = load(audit, save(rows)).fields
     assert (fields["new"], fields["overtaken"]) == (7, 1)
 
@@ -179,3 +184,95 @@ def test_a_copied_tab_can_be_chosen(audit):
     book.save("both.xlsx")
     assert "--worksheet" in load(audit, "both.xlsx").err
     assert load(audit, "both.xlsx", "--worksheet", "done").fields["new"] == 8
+
+
+def test_doubt_is_about_one_answer(audit):
+    rows = fill(sheet(audit, n=2), lambda answer: "Right")
+    fields = load(audit, save([rows[0] | {"grade_1": "?"}, rows[1] | {"grade_1": "?", "grade_2": ""}])).fields
+    assert (fields["new"], fields["half_filled"]) == (1, 1)
+    assert [set(pair) for pair in grades(audit).values()] == [{"cannot tell", 1.0}]
+
+
+def test_a_half_that_is_graded_already_is_not_asked():
+    audit = audit_of("A poor answer", "A good answer", earlier=[0.0, None])
+    rows = fill(sheet(audit))
+    assert {(row["answer_1"], row["answer_2"]) for row in rows} == {("A good answer", "")}
+    assert "no answer with that number" in load(audit, save([rows[0] | {"grade_2": "Wrong"}])).err
+    assert load(audit, save(rows)).fields["new"] == 8
+
+
+@pytest.mark.parametrize(
+    ("answers", "settings"),
+    [
+        (["good"], {"bar": 0.8}),
+        ([*(f"poor {k}" for k in range(7)), "good"], {"best": True, "scope": "set"}),
+    ],
+    ids=["bar", "ranking"],
+)
+def test_a_bar_and_a_ranking_finish_by_sheets(answers, settings):
+    audit = audit_of(*answers, n=60, **settings)
+    assert len(fill(sheet(audit))[0]) == 5 + 2 * len(answers)
+    assert load(audit, save(fill("sheet.csv"))).fields["new"] == 8
+    assert label_by_sheets(audit).status == 0
+
+
+def test_a_second_person_grades_the_overlap_blind_to_the_first():
+    audit = audit_of("poor", "good", overlap=1.0)
+    load(audit, save(first := fill(sheet(audit))), "--who", "Ana")
+    second = fill(sheet(audit, "second.csv", "--second"), lambda answer: "")
+    assert sorted(row["question"] for row in second) == sorted(row["question"] for row in first)
+    again = save(fill("second.csv", lambda answer: "Wrong"))
+    assert "someone else" in load(audit, again, "--who", "ana").err
+    assert load(audit, again, "--who", "Ben").fields["new"] == 8
+    assert truegain("audit", "sheet", audit, "--second", "--out", "third.csv").status == 1
+
+
+def test_transcripts_are_readable_masked_and_hide_nothing():
+    def run(action, words):
+        turns = (
+            Turn("system", "Be kind."),
+            Turn("user", "Help."),
+            Turn("assistant", calls=(ToolCall(action, "{}"),)),
+        )
+        return Response(words, (*turns, Turn("tool", "ok"), Turn("assistant", words)), (("passages", "P1"),))
+
+    answers = run("cancel", "Done.\u202e"), run("delete", "Done (Orion).")
+    (row,) = fill(sheet(audit_of(*answers, question="Help.", masked=["orion"]), n=1))
+    assert row["question"] == "System:\n    Be kind.\n\nUser:\n    Help."
+    first, second = sorted(row[f"answer_{side}"] for side in "12")
+    assert (
+        " ".join(first.split())
+        == "Tool call: cancel {} Tool result: ok passages: P1 Final answer: Done.⟨U+202E⟩"
+    )
+    assert "delete {}" in second and "Orion" not in second
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_a_workbook_goes_through_libreoffice_and_back(tmp_path):
+    def awkward(system, row):
+        return row | {"answer": AWKWARD[(int(row["id"][5:]) + system) % len(AWKWARD)]}
+
+    def convert(path, kind):
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        command = ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", "saved", path]
+        subprocess.run(command, check=True, capture_output=True, timeout=240)
+
+    audit = start(write_logs(edit=awkward))
+    book = openpyxl.load_workbook(sheet(audit, "sheet.xlsx", n=30))
+    for row in book["Items"].iter_rows(min_row=2):
+        row[4].value, row[5].value = (int(cell.value == "=1+1") for cell in row[2:4])
+    book.save("sheet.xlsx")
+    convert("sheet.xlsx", "ods")
+    convert("saved/sheet.ods", "csv:Text - txt - csv (StarCalc):59,34,76")
+    with Path("saved/sheet.csv").open(encoding="utf-8", newline="") as file:
+        texts = {
+            row[name].strip()
+            for row in csv.DictReader(file, delimiter=";")
+            for name in ("answer_1", "answer_2")
+        }
+    assert texts == set(AWKWARD)
+    assert load(audit, "saved/sheet.ods").fields["new"] == 30
+    assert load(audit, "saved/sheet.csv").fields["repeated"] == 30
+    with Desk(audit) as desk:
+        for task, answer in desk.state.final.items():
+            assert answer.grades == [run.text == "=1+1" for run in desk.file.item(task.row).answers]

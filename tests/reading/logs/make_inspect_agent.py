@@ -40,7 +40,9 @@ def agent(name, deletes):
         elif tools[0].name == "clerk":
             reply = ModelOutput.for_tool_call(name, "clerk", {"input": asked})
         else:
-            reply = ModelOutput.for_tool_call(name, "act", {"what": "delete" if asked in deletes else "cancel"})
+            reply = ModelOutput.for_tool_call(
+                name, "act", {"what": "delete" if asked in deletes else "cancel"}
+            )
         reply.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)  # spares a tokenizer
         return reply
 
