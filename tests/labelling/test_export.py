@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support.commands import read_csv, truegain
+from support.commands import read_csv, truegain, upgrade, write_csv
 from support.labelling import JUDGE, audit_of, fill, save, write_logs
 from support.saved_audits import begin, grade, started
 
@@ -85,7 +85,14 @@ def test_a_grade_follows_all_that_an_agent_did():
     (only,) = audit.next_items(5)
     audit.record(only, {"old": "Right", "new": "Wrong"})
     assert ["delete" in row["transcript"] for row in exported("a.audit")] == [False, True]
-    start_audit({"old": new, "new": old}, "b.audit", scope="set", human="grade", human_file="out.jsonl")
+    start_audit(
+        {"old": new, "new": old},
+        "b.audit",
+        allow="swapped",
+        scope="set",
+        human="grade",
+        human_file="out.jsonl",
+    )
     assert grades("b.audit") == {(only, 0): 0, (only, 1): 1}
 
 
@@ -98,6 +105,15 @@ def test_a_second_grading_is_exported_but_does_not_come_back():
     assert grades(started(paths, "--human", "grade", "--human-file", "out.jsonl", out="b.audit")) == grades(
         audit
     )
+
+
+def test_true_classes_come_back():
+    table, usual = write_csv("t.csv", upgrade()), {"incumbent": "old", "candidate": "new", "report": "judge"}
+    audit = start_audit(table, "a.audit", question="id", **usual).path
+    fill_and_load(audit, **{"class": "cat"})
+    assert all(row["value"] == (row["answer"] == "cat") for row in exported(audit))
+    start_audit(table, "b.audit", question="id", human="grade", human_file="out.jsonl", **usual)
+    assert grades("b.audit") == grades(audit) and len(grades(audit)) == 12
 
 
 def test_a_preference_is_not_exported_as_a_grade():

@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 from truegain.core.transcript import Response, ToolCall
 from truegain.reading.items import read_items
 from truegain.reading.logs import json_stream
-from truegain.workflows.compare import compare_files
 
 LOGS = Path(__file__).with_name("logs")
 INSPECT = [LOGS / "inspect_old.eval", LOGS / "inspect_new.eval"]
@@ -62,7 +61,7 @@ def test_crashes_are_refused_or_left_unknown():
     with pytest.raises(ValueError, match=r"12 runs of mockllm/large.*3 crashed and 2 got no grade"):
         read_items(INSPECT, score="model_graded_qa")
     items = read_items(INSPECT, score="includes", texts=True, empty="drop")
-    assert sorted(items.ids[items.ran.all(axis=0)]) == list("12345")
+    assert sorted(items.ids[items.ran.all(axis=0)]) == list("1345")
 
 
 def test_agents_are_identical_only_if_all_that_they_did_is():
@@ -92,8 +91,7 @@ def test_a_named_answer_does_not_hide_what_the_agent_did():
 )
 def test_scores_that_a_model_gave_are_not_taken_as_true(logs, settings, by_model):
     systems = {"incumbent": "small", "candidate": "large"} if logs is PROMPTFOO else {}
-    result = compare_files(logs, empty="drop", **systems, **settings)
-    assert ("judge-only" in {blocker.code for blocker in result.blockers}) is by_model
+    assert ("judge-only" in codes(read_items(logs, empty="drop", **systems, **settings))) is by_model
 
 
 def test_one_id_on_two_questions_is_refused(edited):

@@ -23,7 +23,6 @@ from truegain.core.wording import listed, quoted
 from truegain.evidence.audit_contents import CANNOT_TELL
 from truegain.reading.files import File
 from truegain.reading.formulas import guarded, unguarded
-from truegain.reading.scan import AmbiguousFileError
 from truegain.reading.source import open_source
 from truegain.reading.transcripts import as_text
 
@@ -76,8 +75,8 @@ class Returned:
             "out. Only the rows that were drawn may be labelled, and their keys must not change"
         )
 
-    def sorted_apart(self, fault: str) -> AmbiguousFileError:
-        return AmbiguousFileError(
+    def sorted_apart(self, fault: str) -> ValueError:
+        return ValueError(
             f"{self.name}: rows and keys disagree: {fault}. Some columns were probably sorted or moved "
             "without the others, which puts labels on the wrong items. Undo that, or write the sheet again"
         )
@@ -96,7 +95,7 @@ class Returned:
             if label not in spelled and label.startswith("'") and label[1:] in spelled:
                 meant[cell] = spelled[label[1:]]
             elif len(alike) > 1 and len(label) <= min(map(len, alike)) and written & set(alike) <= {label}:
-                raise AmbiguousFileError(
+                raise ValueError(
                     f"{self.name}: the label {quoted(cell)} may be any of {listed(alike)}, as spreadsheets "
                     "drop zeros. Format the column as text and write each label in full, after an apostrophe "
                     "if it is the shortest"
