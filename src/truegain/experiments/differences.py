@@ -9,15 +9,18 @@ from truegain.evidence import receipts
 
 # Whole numbers, flags and text must be equal. Floats may differ in the last digits between machines.
 _RELATIVE, _ABSOLUTE = 1e-10, 1e-13
+# A verdict stored before there was a gate differs in having or lacking these.
+_GATE_FIELDS = {"blockers", "verdict", "warnings"}
 
 
 def first_difference(stored: Any, rebuilt: Any, where: str = "") -> str | None:
     """A sentence that locates the first difference between two decoded record files, or None."""
     place = where or "the file"
     if isinstance(stored, dict) and isinstance(rebuilt, dict):
-        if odd := sorted(stored.keys() ^ rebuilt.keys()):
+        excused = _GATE_FIELDS if "accepted" in stored and "blockers" not in stored else set()
+        if odd := sorted((stored.keys() ^ rebuilt.keys()) - excused):
             return f"{place} {'has an unexpected' if odd[0] in stored else 'lacks the'} entry {odd[0]!r}"
-        keys = list(stored)
+        keys = [key for key in stored if key in rebuilt]
         if stored.get("format") == receipts.FORMAT:
             # A receipt's hash covers every digit, so it must fit its own contents, not the rebuilt ones.
             try:

@@ -19,7 +19,7 @@ def judge(calibration: Arrays, alpha: float) -> dict[str, Any]:
     return {
         incumbent: {
             "witness": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
-            "unrestricted": unrestricted_certificate(table, alpha=alpha),
+            "unrestricted": unrestricted_certificate(table, alpha=alpha).to_dict(),
         }
         for incumbent, table in tables.items()
     }
