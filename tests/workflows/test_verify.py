@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.commands import COLUMNS, truegain, upgrade, write_csv
+from support.commands import COLUMNS, fill_sheet, truegain, upgrade, write_csv
 
 from truegain.evidence.receipts import issue_receipt, load_receipt
 from truegain.workflows.verify import verify
@@ -46,6 +46,23 @@ def test_other_data_an_edit_and_a_fresh_hash_are_told_apart():
     kept = {name: getattr(receipt, name) for name in ("candidate", "incumbent", "calibration", "context")}
     check = verify(issue_receipt(forged, **kept), "t.csv")
     assert (check.mismatch, check.gate.status) == ("verdict", 1)
+
+
+@pytest.mark.parametrize(("filled", "status"), [(12, 3), (34, 0)])
+def test_a_sheets_blank_end_counts_against_the_claim_and_asks_for_labels(filled, status):
+    rows = upgrade()
+    truegain("sample", write_csv("t.csv", rows), *COLUMNS, "--n", 40, "--out", "s.csv")
+    labels = iter([True] * filled + [False] * 40)
+    fill_sheet("s.csv", lambda row: rows[int(row["table_row"]) - 1][2] if next(labels) else "")
+    assert certified(rows, "--sheet", "s.csv")[0] == status
+    check = verify("r.json", "t.csv", sheet="s.csv")
+    assert (check.verified, check.gate.status, check.result.gold.skipped) == (True, status, 40 - filled)
+
+
+def test_an_old_approval_from_a_half_filled_sheet_matches_and_no_longer_passes():
+    folder = FROZEN / "version_2"
+    check = verify(folder / "half_filled.json", folder / "judged.csv", sheet=folder / "half_filled.csv")
+    assert (check.verified, check.receipt_accepted, check.gate.status) == (True, True, 3)
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -26,7 +26,7 @@ class GoldCertificate(Result):
         wins: The labelled disagreements on which the candidate is right.
         losses: Those on which the incumbent is right, and those counted in ``skipped``.
         neither: Those on which both are wrong.
-        skipped: The disagreements that a labeller passed over or could not tell. The interval's lower end
+        skipped: The disagreements that a labeller left blank or could not tell. The interval's lower end
             gives them to the incumbent, and its upper end to the candidate.
         labelled_agreements: The other gold labels, which cannot tell the policies apart.
         disagreements: The records on which the policies differ, labelled or not.
@@ -108,7 +108,7 @@ class GoldCertificate(Result):
         if not self.disagreements:
             return NO_DISAGREEMENT
         if self.verdict == "undecided" and self.skipped:
-            return f"Label the {counted(self.skipped, 'row')} passed over, and test again."
+            return f"Label the {counted(self.skipped, 'row')} still undecided, and test again."
         return ""
 
     def _facts(self) -> list[tuple[str, str]]:
@@ -126,8 +126,8 @@ class GoldCertificate(Result):
         notes = [] if self.channel is None else [str(self.channel)]
         if self.skipped:
             notes.append(
-                f"Passed over or not told: {counted(self.skipped, 'row')}. Such rows may be the hard ones, "
-                "so they count against whichever verdict is claimed."
+                f"Drawn, but blank or 'cannot tell': {counted(self.skipped, 'row')}. They may be the hard "
+                "ones, so they count against whichever verdict is claimed."
             )
         if self.labelled_agreements:
             notes.append(

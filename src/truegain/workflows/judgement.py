@@ -12,7 +12,7 @@ from truegain.certification.certify import certify, certify_table
 from truegain.certification.panel import panel_of
 from truegain.certification.table import CountTable
 from truegain.certification.tabulation import tabulate
-from truegain.core.gate import Blocker
+from truegain.core.gate import Blocker, Gate
 from truegain.core.results import Result, Verdict, json_value
 from truegain.core.summary import Names, Summary
 from truegain.core.wording import listed
@@ -34,7 +34,7 @@ class Judgement(Result):
     """There is at least one judge, or `gold`. Gold decides whenever it is present.
 
     `test` holds alpha, epsilon and the method. `tables` has each judge's counts, and `channels` the test of
-    each judge's assumption against the gold.
+    each judge's assumption against the gold. `labels_wanted` says that filling in the sheet could certify.
     """
 
     records: Records
@@ -43,6 +43,7 @@ class Judgement(Result):
     judges: dict[str, Certificate]
     gold: GoldCertificate | None
     channels: dict[str, ChannelCheck]
+    labels_wanted: bool = False
 
     @property
     def noisy(self) -> Certificate | None:
@@ -59,6 +60,10 @@ class Judgement(Result):
     @property
     def verdict(self) -> Verdict:
         return self.deciding.verdict
+
+    @property
+    def gate(self) -> Gate:
+        return replace(super().gate, finished=not self.labels_wanted)
 
     def to_dict(self) -> dict[str, Any]:
         """The deciding result's fields. Under a gold verdict, the judges' certificate is in "noisy"."""
@@ -129,7 +134,7 @@ def judge(
 
 def _blockers(judgement: Judgement) -> Iterator[Blocker]:
     records, result = judgement.records, judgement.deciding
-    yield from (*getattr(records, "blockers", ()), *result.blockers)
+    yield from (*records.blockers, *result.blockers)
     if result.verdict == "better":
         yield from doubts_about_a_gain(records, result.interval.low)
     if getattr(records, "repeats", None) and records.by_id is not None and result.verdict != "undecided":
@@ -159,13 +164,19 @@ def _tested(records: Records, test: dict[str, Any]) -> Judgement:
         for name, report in records.reports.items()
     }
     per_class = tuple(replace(part, name=records.spelled[str(part.name)]) for part in gold.per_class)
-    return Judgement(records, test, tables, judges, replace(gold, per_class=per_class), channels)
+    wanted = False
+    if gold.verdict == "undecided" and records.unfilled.any():
+        table = _gold_table(records, None)
+        at_best = replace(table, gold=np.where(records.unfilled, table.candidate, table.gold))
+        wanted = certify_gold_table(at_best, **levels).verdict == "better"
+    return Judgement(records, test, tables, judges, replace(gold, per_class=per_class), channels, wanted)
 
 
 def _gold_table(records: Records, report: Any) -> GoldTable:
     columns = {"gold": records.gold, "report": report, "by": records.slices, **records.arguments()}
     table = read_rows(records.incumbent, records.candidate, **columns)
-    return replace(table, gold=np.where(records.skipped, SKIPPED, table.gold))
+    # A sheet's size is fixed when it is drawn. Otherwise one could label until the test happened to pass.
+    return replace(table, gold=np.where(records.skipped | records.unfilled, SKIPPED, table.gold))
 
 
 def _digest(records: Records) -> str:
@@ -173,5 +184,5 @@ def _digest(records: Records) -> str:
     columns = [records.incumbent, records.candidate, *records.reports.values(), records.gold]
     columns += [records.clusters, records.slices]
     masks = [records.witnesses[label] for label in sorted(records.witnesses)]
-    masks += [records.skipped] if records.skipped.any() else []
+    masks += [blanks for blanks in (records.skipped, records.unfilled) if blanks.any()]
     return digest_rows([column for column in columns if column is not None] + masks, counts=records.counts)

@@ -82,9 +82,10 @@ class Verification(Result):
         return Summary(
             "The receipt matches",
             statement,
-            [("Verdict", f"{found.headline}. {found.statement}")],
+            [("Today", f"{found.headline}. {found.statement}")],
             notes=found.notes,
             assumptions=found.assumptions,
+            next_step=found.next_step,
             tone=found.tone,
             gate=self.gate,
             actions=found.actions,
@@ -156,27 +157,24 @@ def _recompute_table(
     context = _table_context(receipt, len(files), sheet)
     version = context["version"]
     records = read_with_sheet(files, Layout(**context["layout"]), sheet, encoding=encoding)
-    judgement = judge(records, **context["test"], allow=allow)
-    if (
-        version < 3
-        and judgement.gold is None
-        and judgement.verdict == "better"
-        and not context["test"]["epsilon"]
-    ):
+    today = then = judge(records, **context["test"], allow=allow)
+    if version < 3 and records.unfilled.any():  # The blank rows at a sheet's end were left out.
+        then = judge(replace(records, unfilled=np.zeros_like(records.unfilled)), **context["test"])
+    if version < 3 and today.gold is None and today.verdict == "better" and not context["test"]["epsilon"]:
         unstated = Blocker(
             "judge-only",
             "This rests on a judge's labels alone, and the release that issued it took the judge to be "
             f"unbiased without asking. Certify again with gold labels, or with {setting('epsilon')}.",
         )
-        judgement = judgement.with_blockers([unstated], allow=allow)
-    again = judgement.receipt(sheet=sheet is not None)
+        today = today.with_blockers([unstated], allow=allow)
+    again = then.receipt(sheet=sheet is not None)
     again.context["command_line"]["version"] = version
     if version < 3 and records.skipped.any():
         again.verdict["per_class"] = []
     if version == 1:
         again.context["command_line"]["digest"] = _first_digest(records)
         again = replace(again, calibration=receipt.calibration)
-    return judgement, again
+    return today, again
 
 
 def _table_context(receipt: Receipt, files: int, sheet: File | None) -> Mapping[str, Any]:
