@@ -203,7 +203,7 @@ def test_picking_the_better_answer(accuracies, verdict, options):
 
 def test_picking_a_class_whatever_its_spelling_and_only_where_the_models_differ():
     rows = {
-        name: [name, old.upper(), new, judge, f"It is a {truth}"]
+        name: [name, old.upper(), new, judge, f"{name} is a {truth}"]
         for name, old, new, judge, truth in upgrade()
     }
     table = write_csv("table.csv", rows.values(), [*HEADER[:4], "question"])
@@ -238,7 +238,7 @@ def test_grades_from_one_to_five_give_a_gain_on_that_scale():
         (["--at-least", 0.5, "--at-most", 0.7], "disagree"),
         (["--at-least", 0.5], "one"),
         (["--human-is-random"], "--human"),
-        (["--human", "absent"], "absent"),
+        (["--human", "absent", "--higher-is-better"], "absent"),
         (["--reuse", "absent.audit"], "absent.audit"),
         (["--reuse", f"{OLD}.csv"], "not an audit file"),
         (["--overlap", 20], "--overlap"),

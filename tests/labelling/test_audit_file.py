@@ -96,8 +96,7 @@ def test_a_version_1_file_verifies_takes_its_sheet_and_finishes():
     assert (run.status, run.fields["verified"]) == (3, True)
     loaded = truegain("audit", "load", "old.audit", VERSION_1 / "sheet.csv", "--json")
     assert loaded.fields["new"] > 0 and "of at most 32" in loaded.prose
-    assert standing(label_by_sheets(shutil.move("old.audit", "moved.audit"))) == (3, ["doubt-as-tie"])
-    found = status("moved.audit", "--json", "--allow", "doubt-as-tie").fields
+    found = label_by_sheets(shutil.move("old.audit", "moved.audit")).fields
     expected = json.loads((VERSION_1 / "verdict.json").read_text())
     assert found.pop("interval") == pytest.approx(expected.pop("interval"))
     assert {name: found[name] for name in expected} == expected

@@ -36,8 +36,9 @@ def test_a_random_sample_decides_at_once_with_each_models_own_score():
     logs = write_logs(edit=with_human(lambda system, row: row["topic"] == "rare"))
     run = status(started(logs, "--human", "human", "--human-is-random"), "--json")
     assert (run.status, run.fields["labels"], run.fields["finished"]) == (0, 0, True)
-    for role, truth in (("incumbent", 0.4), ("candidate", 0.9)):
-        assert truth - 0.25 < run.fields["scores"][role]["low"] < truth < run.fields["scores"][role]["high"]
+    for role, log in zip(("incumbent", "candidate"), logs, strict=True):
+        seen = sum(row[-1] == "1" for row in read_csv(log)) / 100
+        assert seen - 0.15 < run.fields["scores"][role]["low"] < seen < run.fields["scores"][role]["high"]
 
 
 @pytest.mark.parametrize("scope", ["population", "set"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -30,7 +31,7 @@ def lay_out(
     ask = ask or USUAL_ASK[items.kind]
     choices, values = choices_for(items, ask, grades)
     settings = Settings(
-        systems=list(items.systems),
+        systems=list(map(_without_home, items.systems)),
         judges=list(items.judges),
         judge_range=list(items.score_range),
         ask=ask,
@@ -38,7 +39,7 @@ def lay_out(
         grades=values,
         cluster=items.request.cluster,
         slices=list(items.slices),
-        accounts=[account.to_dict() | {"file": PurePath(account.file).name} for account in items.accounts],
+        accounts=[each.to_dict() | {"system": _without_home(each.system), "file": PurePath(each.file).name} for each in items.accounts],
         **chosen,
     )
     _check_question(settings, items)
@@ -151,7 +152,7 @@ def _salt(items: list[Item]) -> int:
 def _without_home(text: str) -> str:
     """The name of the home folder is usually the login name."""
     home = Path("~").expanduser()
-    return text.replace(str(home), "~") if home.name else text
+    return text.replace(f"{home}{os.sep}", f"~{os.sep}") if home.name else text
 
 
 def _notes(items: Items, laid_out: list[Item]) -> list[str]:
