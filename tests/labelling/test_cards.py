@@ -37,6 +37,15 @@ def test_one_runs_actions_are_never_taken_for_shared():
         assert laid.answers == [Response("Done.", (DELETE, FOUND)), *others]
 
 
+def test_a_question_that_is_the_chat_written_out_is_not_shown_twice():
+    chat = (Turn("user", "Hello."), Turn("assistant", "Yes?"), ASKED)
+    question = "user: Hello.\n\nassistant: Yes?\n\nuser: Close it."
+    runs = [Response("Done.", (*chat, DELETE, DONE)), Response("Done.", (*chat, DONE))]
+    for laid in (card(*runs, question=question), card(runs[0], question=question)):
+        assert (laid.question, laid.opening, laid.answers[0].turns) == ("", chat, (DELETE,))
+    assert card(*runs, question="What did it do?").question == "What did it do?"
+
+
 def test_a_last_turn_with_a_call_or_an_image_is_kept():
     last = Turn("assistant", "Done.", DELETE.calls)
     assert card(Response("Done.", (ASKED, last)), Response("No.")).answers[0].turns == (last,)
@@ -78,6 +87,11 @@ def test_a_signature_gives_a_model_away_and_an_ordinary_word_does_not():
     rows = [("A llama, and a new one.", f"A llama. I am Claude, by Anthropic; new no. {n}") for n in range(5)]
     names = [["llama-3"], ["new", "anthropic/claude-3-haiku"]]
     assert give_aways(names, items_of(*rows)) == ["anthropic", "claude"]
+
+
+def test_a_model_that_keeps_introducing_itself_is_masked_under_any_name():
+    rows = [("Yes.", "As ChatGPT, I agree.")] * 3 + [("Monet.", "Claude Monet.")]
+    assert give_aways([["old"], ["new"]], items_of(*rows)) == ["chatgpt"]
 
 
 def test_only_the_part_of_a_name_that_tells_systems_apart_is_masked():

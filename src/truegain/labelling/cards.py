@@ -43,25 +43,37 @@ def lay_out(
     """Mask `names`, and take out of the answers the turns that they share."""
     asked = (Turn("user", question),)
     runs = {answer: _before_the_answer(answer) for answer in answers if answer}
-    opening = _shared(list(runs.values()))
+    opening = _shared(list(runs.values()), question)
     if opening in ((), asked):  # The question has a place of its own.
         runs, opening = {answer: run[run[:1] == asked :] for answer, run in runs.items()}, ()
     own = [answer and replace(answer, turns=runs[answer][len(opening) :]) for answer in answers]
-    # With one answer in view, the opening may hold what only its system was told.
+    repeated = _says(opening, question)
     subject = [question, reference, *(turn.text for turn in opening if turn.role == "user")]
     begun, *own = masked([Response("", opening), *own], names, "\n".join(subject))
     opening = begun.turns if begun else ()
-    if any(turn.role == "user" and turn.text.strip() == question.strip() for turn in opening):
-        question = ""
-    return Card(key, question, reference, opening, own)
+    return Card(key, "" if repeated else question, reference, opening, own)
 
 
 def _before_the_answer(answer: Response) -> tuple[Turn, ...]:
     return answer.turns[:-1] if answer.turns[-1:] == (Turn("assistant", answer.text),) else answer.turns
 
 
-def _shared(runs: Sequence[tuple[Turn, ...]]) -> tuple[Turn, ...]:
+def _says(opening: Sequence[Turn], question: str) -> bool:
+    """Whether the question is one of these turns, or several of them written out with their speakers."""
+    for turn in sorted(opening, key=lambda turn: -len(turn.text)):
+        question = question.replace(_written_out(turn), "", 1)
+    return not question.strip() or any(turn.text.strip() == question.strip() for turn in opening)
+
+
+def _written_out(turn: Turn) -> str:
+    return f"{turn.role}: {turn.text}"
+
+
+def _shared(runs: Sequence[tuple[Turn, ...]], question: str) -> tuple[Turn, ...]:
+    def is_given(turn: Turn) -> bool:
+        return turn.role != "assistant" or (not turn.calls and _written_out(turn) in question)
+
     if len(runs) == 1:  # All that the model did belongs to its answer.
-        return tuple(takewhile(lambda turn: turn.role != "assistant", runs[0]))
+        return tuple(takewhile(is_given, runs[0]))
     alike = takewhile(lambda turns: len(set(turns)) == 1, zip(*runs, strict=False))
     return tuple(turns[0] for turns in alike)

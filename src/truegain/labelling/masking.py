@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 
+import numpy as np
+
 from truegain.core.transcript import Response, ToolCall, Turn
 from truegain.evidence.audit_file import Item
 
@@ -13,31 +15,48 @@ _ROLE_WORDS = frozenset(
     {"old", "new", "base", "baseline", "tuned", "candidate", "incumbent", "before", "after", "current"}
     | {"main", "model", "system", "prompt", "agent", "run", "test", "control", "first", "second", "third"}
 )
-# A signature is on at least this many times as many items in its owners' runs as in the others'.
+# Models introduce themselves by these, whatever their files are called.
+_MAKERS = frozenset(
+    {
+        "chatgpt",
+        "openai",
+        "claude",
+        "anthropic",
+        "gemini",
+        "gemma",
+        "llama",
+        "mistral",
+        "qwen",
+        "deepseek",
+        "grok",
+    }
+)
+_LEAST_INTRODUCTIONS = 3
+# A signature is this many times more common in its owners' runs than in the others'.
 _SIGNATURE_RATIO = 4
 
 
 def give_aways(names: Sequence[Sequence[str]], items: Iterable[Item]) -> list[str]:
     """The words that would tell labellers whose answer they read. `names` has each system's names.
 
-    A name that the other systems use about as often is an ordinary word, and stays.
+    A name that the other systems use about as often tells nothing, may be an ordinary word, and stays.
     """
     words = [{word for name in own for word in _words_of(name)} for own in names]
-    known = set().union(*words)
-    if not known:
-        return []
-    own, others = Counter[str](), Counter[str]()
+    known, uses = _MAKERS.union(*words), [Counter[str]() for _ in names]
     for item in items:
-        asked = f"{item.question}\n{item.reference}"
-        for system, answer in enumerate(item.answers):
-            used = words_in("\n".join(texts_of(answer)), known)
-            unasked = used - words_in(asked, used)
-            own.update(unasked & words[system])
-            others.update(unasked - words[system])
-    # A word in every system's name tells none from another.
-    telling = known - set.intersection(*words)
-    rivals = {word: sum(word not in each for each in words) for word in telling}
-    return sorted(word for word in telling if own[word] * rivals[word] > _SIGNATURE_RATIO * others[word])
+        for own, answer in zip(uses, item.answers, strict=True):
+            if used := words_in("\n".join(texts_of(answer)), known):
+                own.update(used - words_in(f"{item.question}\n{item.reference}", used))
+
+    def is_signature(word: str) -> bool:
+        counts = np.array([own[word] for own in uses])
+        owners = np.array([word in own for own in words])
+        if owners.all() or not owners.any():
+            owners = counts >= max(counts.max() / 2, _LEAST_INTRODUCTIONS)
+        telling = owners.any() and not owners.all()
+        return bool(telling and counts[owners].mean() > _SIGNATURE_RATIO * counts[~owners].mean())
+
+    return sorted(filter(is_signature, known))
 
 
 def masked(answers: Sequence[Response | None], words: Collection[str], subject: str) -> list[Response | None]:
@@ -84,7 +103,8 @@ def texts_of(answer: Response | None) -> Iterator[str]:
 
 def _words_of(name: str) -> set[str]:
     """From "anthropic/claude-3-haiku": that, "anthropic", "claude-3-haiku" and "claude"."""
-    parts = [name.lower(), *name.lower().split("/")]
+    name = name.lower().partition(" (")[0]  # What follows tells two logs of one model apart.
+    parts = [name, *name.split("/")]
     families = [found[0] for part in parts if (found := re.match(r"[^\W\d_]+", part))]
     return {word for word in (*parts, *families) if sum(map(str.isalpha, word)) >= 3} - _ROLE_WORDS
 
