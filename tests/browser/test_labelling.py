@@ -327,6 +327,14 @@ def test_many_classes_are_listed_and_picked_by_key_search_or_tap(join, device):
     assert [classes[each.picks[0]] for each in recorded(audit)] == [proposed, "kind5", "kind59"]
 
 
+def test_a_class_that_is_a_number_is_typed_in_full(join):
+    audit = audit_of("1", "7", ask="class", choices=[str(number) for number in range(20)])
+    page = join(audit)
+    look(page)
+    moves_on(page, lambda: page.keyboard.type("15"))
+    assert [each.picks for each in recorded(audit)] == [[15]]
+
+
 def test_a_ranking_keeps_its_grades_through_a_reload(join):
     audit = audit_of(*(f"Slogan {number}" for number in range(12)), best=True, scope="set")
     page = join(audit, **PHONE)

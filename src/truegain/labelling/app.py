@@ -115,7 +115,7 @@ def make_app(
             "choices": choices_of(settings),
             "grades": settings.grades,
             "instructions": text_html(settings.instructions),
-            "alone": len(settings.systems) == 1,
+            "systems": len(settings.systems),
             "masked": bool(settings.masked),
             "overlap": settings.overlap > 0,
         }

@@ -23,7 +23,6 @@ export function showCard(card) {
     $(`#${part} .body`).innerHTML = card[part];
   }
   $("#item").classList.add("arriving");
-  afterDrawing(() => $("#item").classList.remove("arriving"));
   const count = card.answers.length;
   $("#opening h2").textContent = `Conversation${count > 1 ? `, the same for ${count > 2 ? "all" : "both"} answers` : ""}`;
   $("#question").classList.toggle("long", $("#question .raw")?.textContent.length > 300);
@@ -60,7 +59,12 @@ function applyModes() {
   for (const [mode, on] of Object.entries(modes)) $(`#${mode}`).setAttribute("aria-pressed", on);
   $("#item").classList.toggle("as-written", modes.raw);
   clearDifferences();
-  afterDrawing(() => modes.differences && !$("#differences").hidden && markDifferences(answerBodies(), modes.raw));
+  afterDrawing(() => {
+    $("#item").classList.remove("arriving");
+    const parts = [...document.querySelectorAll(".text :is(pre, table, .formula)")];
+    for (const part of parts.filter((part) => part.scrollWidth > part.clientWidth + 2)) part.classList.add("wide");
+    if (modes.differences && !$("#differences").hidden) markDifferences(answerBodies(), modes.raw);
+  });
 }
 
 // What takes a while with long answers waits until their start is on screen.

@@ -2,13 +2,13 @@
 
 const RESERVED = "cdtui";
 const ALPHABET = "abcdefghijklmnopqrstuvwxyz";
-const NUMERAL = /^-?\d*\.?\d+$/;
+export const NUMERAL = /^-?\d*\.?\d+$/;
 
-// For each name, its keys; the first is the one on its button. A numeral may also be typed in full.
-export function keysFor(ask, names) {
+// For each name on offer, its keys; the first is the one on its button. A numeral may also be typed in full.
+export function keysFor(ask, names, all) {
   if (ask === "better") return [["1", "arrowleft"], ["2", "arrowright"], ["=", "3"]];
   if (names.join().toLowerCase() === "wrong,right") return [["n"], ["y"]];
-  if (ask === "class" && !names.some((name) => /\p{N}/u.test(name))) {
+  if (ask === "class" && !all.some((name) => /\p{N}/u.test(name))) {
     return names.map((_, place) => (place < 10 ? [String((place + 1) % 10)] : []));
   }
   const taken = new Set(RESERVED);

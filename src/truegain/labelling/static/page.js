@@ -1,7 +1,7 @@
 // The labelling page. The server decides what is shown; this keeps only the grades of the item in view.
 
 import { $, answerBodies, element, showCard, toggle } from "./card.js";
-import { keysFor, Strokes } from "./keys.js";
+import { keysFor, NUMERAL, Strokes } from "./keys.js";
 import { Sight } from "./sight.js";
 
 const TASKS = { grade: "Grade each answer", better: "Pick the better answer", class: "Pick the right class" };
@@ -189,8 +189,9 @@ function showControls() {
   $("#search").hidden = !card || !manyClasses();
   $("#unsure").hidden = !card;
   offered = card ? onOffer() : [];
-  const own = keysFor(setup.ask, offered.map((position) => setup.choices[position]));
+  const own = keysFor(setup.ask, offered.map((position) => setup.choices[position]), setup.choices);
   keys = new Map(offered.flatMap((position, place) => own[place].map((key) => [key, position])));
+  if (card && manyClasses()) setup.choices.forEach((name, position) => NUMERAL.test(name) && keys.set(name, position));
   if (keys.get("n") === 0 && keys.get("y") === 1 && String(setup.grades) === "0,1") keys.set("0", 0).set("1", 1);
   $("#choices").replaceChildren(
     ...offered.map((position, place) => choiceButton(position, searched() ? "Enter" : own[place][0])),
@@ -212,6 +213,8 @@ function showReadiness() {
   const answer = needed() === 1 ? "The answer" : `Answer ${current() + 1}${needed() > 2 ? ` of ${needed()}` : ""}`;
   const prompts = { grade: `${answer} is`, better: "Which is better?", class: "The class is" };
   const prompt = view.card ? `${prompts[setup.ask]} ${strokes.typed && `${strokes.typed}…`}`.trim() : "";
+  // With room for its longest wording, the prompt never pushes the buttons along.
+  $("#prompt").classList.toggle("roomier", setup.systems > 2 || setup.choices.some((name) => /^[-\d.]{2,}$/.test(name)));
   if ($("#prompt").textContent !== prompt) $("#prompt").textContent = prompt;
   $("#more").hidden = unread() === undefined;
   $("#controls").classList.toggle("unread", unread() !== undefined);
@@ -336,7 +339,7 @@ for (const sign of ["pointermove", "keyup", "scroll"]) document.addEventListener
 
 setup = await post("setup");
 $("#task").textContent = TASKS[setup.ask];
-$("#blind").hidden = setup.alone;
+$("#blind").hidden = setup.systems === 1;
 $("#masked").hidden = !setup.masked;
 $("#twice").hidden = !setup.overlap;
 Object.assign($("#instructions"), { hidden: !setup.instructions, innerHTML: setup.instructions });
