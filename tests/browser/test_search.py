@@ -43,7 +43,7 @@ def test_a_symbol_and_its_names_find_the_same_passages(open_page):
 
 @pytest.mark.parametrize(
     ("american", "british"),
-    [("labeled", "labelled"), ("favor", "favour"), ("normaliz", "normalis"), ("centered", "centred")],
+    [("labeled", "labelled"), ("favor", "favour"), ("minimize", "minimise"), ("center", "centre")],
 )
 def test_american_spelling_finds_the_same_passages(open_page, american, british):
     page = open_page("introduction")
