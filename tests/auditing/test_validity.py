@@ -11,7 +11,7 @@ from support.validity import holds_level
 
 from truegain.auditing import Audit
 from truegain.auditing.betting import BETTER, Bettors, safe_guess, wealth_factor
-from truegain.auditing.sampling import draw_schedule
+from truegain.auditing.sampling import draw_stage
 from truegain.auditing.simulation import simulate_audits
 from truegain.auditing.strategy import STRATEGIES
 from truegain.experiments.audit_trials.baselines import control_rates
@@ -56,7 +56,7 @@ def enumerate_audits(law, items, budget, alpha, margin, strategy, spoil=lambda s
     cases = np.array(list(product(range(2 * len(law.difference)), repeat=items)))
     rows, checked = cases // 2, cases % 2 == 1
     opinions = law.opinions(rows, strategy)
-    schedule = draw_schedule(opinions, np.where(checked, 0.0, 1.0), budget)
+    schedule = draw_stage(opinions, np.where(checked, 0.0, 1.0), budget, 0, strategy)
     chances = (law.probability[rows] * np.where(checked, schedule.chance, 1 - schedule.chance)).prod(axis=1)
     bettors = Bettors(opinions, spoil(schedule, opinions), alpha, margin, strategy)
     won = np.zeros(len(rows), dtype=bool)
@@ -71,8 +71,22 @@ def tiny_law(margin):
     return replace(from_rows(rows), identical=np.array([False, False, True]))
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES.values())
-@pytest.mark.parametrize(("budget", "margin"), [(2, 0.0), (4, 0.0), (3, 0.2), (6, 0.2)])
+# A pool of six would be checked in full, so this one skips items as a large pool does.
+SKIPPING = replace(STRATEGIES["open-1"], small_pool=1.0, ramp=1.0)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "budget", "margin"),
+    [
+        (STRATEGIES["paced-1"], 2, 0.0),
+        (STRATEGIES["paced-1"], 6, 0.2),
+        (STRATEGIES["paced-2"], 4, 0.0),
+        (STRATEGIES["paced-2"], 3, 0.2),
+        (STRATEGIES["open-1"], None, 0.0),
+        (SKIPPING, None, 0.0),
+        (SKIPPING, None, 0.2),
+    ],
+)
 def test_by_enumeration_wealth_is_fair_and_the_level_holds(strategy, budget, margin):
     chances, wealth, won = enumerate_audits(tiny_law(margin), 6, budget, 0.3, margin, strategy)
     assert chances.sum() == pytest.approx(1)
@@ -94,6 +108,13 @@ def test_a_misleading_judge_gets_no_false_verdict_even_with_extensions(name):
     audits = simulate_audits(TIES[name], items=400, budget=50, runs=1000, extensions=2)
     assert not exceeds(audits.better, 0.05)
     assert not exceeds(audits.worse, 0.05)
+
+
+def test_a_misleading_judge_gets_no_false_verdict_without_a_budget():
+    skipping = replace(SKIPPING, small_pool=50.0, ramp=0.8)
+    audits = simulate_audits(list(TIES.values()), items=300, budget=None, runs=800, strategy=skipping)
+    assert audits.labels.max() < 300
+    assert not any(exceeds(errors, 0.05) for errors in (*audits.better, *audits.worse))
 
 
 @pytest.mark.parametrize(
@@ -163,3 +184,43 @@ def test_audits_of_different_data_do_not_share_their_draws_under_one_seed():
     pools = [np.repeat(rng.random((1, 1000)), 2, axis=0) for _ in range(2)]  # the judge ties every item
     first, second = (set(Audit(*scores, budget=100).next_items(100)) for scores in pools)
     assert len(first & second) < 30
+
+
+def tied_pool(law, rng, items):
+    rows = law.draw(items, rng)
+    x = law.difference[rows]
+    return Pool(np.maximum(-x, 0), np.maximum(x, 0), (law.incumbent[rows], law.candidate[rows]))
+
+
+def test_earlier_grades_that_are_all_wins_certify_no_tie_unless_they_are_called_random():
+    rng, accepted = np.random.default_rng(0), {False: [], True: []}
+    for seed, called_random in [*product(range(100), [False]), *product(range(15), [True])]:
+        pool = tied_pool(TIES["a judge that always favours the candidate"], rng, 30)
+        wins = tuple(np.where(pool.new > pool.old, grades, np.nan) for grades in pool[:2])
+        audit = Audit(*pool.judged, human=wins, human_is_random=called_random, alpha=0.25, rng=seed)
+        label(audit, pool, batch=50)
+        accepted[called_random].append(bool(audit))
+    assert not exceeds(accepted[False], 0.25) and exceeds(accepted[True], 0.25)
+
+
+def test_losses_that_nobody_can_grade_certify_no_tie_unless_they_are_called_ties():
+    rng, accepted = np.random.default_rng(0), {"cannot tell": [], "tie": []}
+    for seed, word in product(range(100), accepted):
+        pool = tied_pool(TIES["a judge that always favours the candidate"], rng, 30)
+        audit = Audit(*pool.judged, alpha=0.25, rng=seed)
+        for item in audit.next_items(50):
+            audit.record(item, preference=("tie", "candidate", word)[int(pool.new[item] - pool.old[item])])
+        accepted[word].append(bool(audit))
+    assert not exceeds(accepted["cannot tell"], 0.25) and exceeds(accepted["tie"], 0.25)
+
+
+@pytest.mark.parametrize(("bar", "budget"), [(0.3, None), (0.9, None), (0.9, 20)])
+def test_a_model_exactly_at_the_bar_passes_no_more_often_than_alpha(bar, budget):
+    rng, verdicts = np.random.default_rng(0), []
+    for seed in range(100):
+        grades = 1.0 * (rng.random(30) < bar)
+        flattering = np.maximum(grades, rng.random(30) < 0.7)
+        audit = Audit(bar, flattering, human=grades, budget=budget, alpha=0.25, rng=seed)
+        verdicts.append(audit.result().verdict)
+    assert not any(exceeds(np.equal(verdicts, wrong), 0.25) for wrong in ("better", "worse"))
+    assert set(verdicts) > {"undecided"}

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import ndtri
 from scipy.stats import binomtest, multinomial
 
 from truegain.auditing.simulation import simulate_audits
@@ -30,7 +31,8 @@ def test_the_controls_ppi_is_ppi_pythons():
         ppi_py.ppi_mean_ci(x[:40], d[:40], d[40:], alpha=0.1)[0].item()
         for x, d in zip(truth, judged, strict=True)
     ]
-    assert baselines.ppi_lower_bounds(truth, judged, 40, 0.05) == pytest.approx(theirs)
+    estimate, error = baselines.ppi_estimates(truth, judged, 40)
+    assert estimate + ndtri(0.05) * error == pytest.approx(theirs)
 
 
 def test_a_tilted_pair_is_a_true_tie():
@@ -40,17 +42,6 @@ def test_a_tilted_pair_is_a_true_tie():
     ):
         assert law.gain > 0.01
         assert protocol.tied(law).gain == pytest.approx(0, abs=1e-9)
-
-
-def test_the_audit_lies_between_the_limit_and_the_sign_test():
-    cost = protocol.audit_cost(LAW, items=600, runs=300)
-    assert cost.power == pytest.approx(0.8, abs=0.09)
-    assert protocol.limit_of(LAW) < cost.labels < protocol.sign_test_labels(LAW, 600) / 1.5
-
-
-def test_a_pool_that_is_too_small_costs_infinitely_many_labels():
-    assert protocol.audit_cost(LAW, items=20, runs=100).labels == np.inf
-    assert protocol.sign_test_cost(LAW, items=20).labels == np.inf
 
 
 def test_a_trace_ends_where_the_simulation_does():

@@ -26,3 +26,14 @@ def label(audit, pool, batch=1, arrange=list):
             audit.record(item, incumbent=pool.old[item], candidate=pool.new[item])
             answered.append(int(item))
     return answered
+
+
+def grade_what_is_wanted(audit, old, new, batch=10):
+    """Answer until the audit finishes, and return each (item, side) that was graded."""
+    graded = []
+    while len(items := audit.next_items(batch)):
+        for item in items:
+            grades = {side: (old if side == "incumbent" else new)[item] for side in audit.wanted(item)}
+            audit.record(item, **grades)
+            graded += [(int(item), side) for side in grades]
+    return graded

@@ -92,7 +92,7 @@ class Comparison(Contest):
         return self.verdict == "undecided" and not (self._stopped and self._is_last(self._stage))
 
     def next_rows(self, n: int, skip: Collection[int]) -> list[int]:
-        rows = (int(self.rows[place]) for place in self._ahead())
+        rows = (int(self.rows[place]) for place in (() if self.finished else self._ahead()))
         ungraded = (
             row for row in rows if row not in skip and self.book.difference(self.candidate, row) is None
         )
@@ -164,6 +164,8 @@ class Comparison(Contest):
 
     def extend(self, budget: int) -> None:
         self.budget = budget
+        if not self._stopped:
+            self._take_ahead()
         self._advance()
 
     @property
@@ -179,10 +181,14 @@ class Comparison(Contest):
         )
 
     def _ahead(self) -> Iterator[int]:
-        """Yield the places still to be bet on, in order, as far as the budget allows."""
-        if not self.finished:
-            ahead = (self._asks[index] for index in range(int(self._bettors.labels[0]), len(self._asks)))
-            yield from islice((place for place in ahead if place not in self._answers), self._room)
+        """Return the places still to be bet on, in order, as far as the budget allows."""
+        ahead = (self._asks[index] for index in range(int(self._bettors.labels[0]), len(self._asks)))
+        return islice((place for place in ahead if place not in self._answers), self._room)
+
+    def _take_ahead(self) -> None:
+        """Count at once the grades in hand that an extension will ask for."""
+        for place in list(self._ahead()):
+            self._take(place)
 
     def _take(self, place: int) -> bool:
         """Fetch an item's difference from the book if the budget allows, and say whether we now have it."""
@@ -218,6 +224,7 @@ class Comparison(Contest):
             elif self.may_go_on and (self.budget or 0) > (self._first_budget or 0) << self._stage:
                 self._earlier_bounds = np.maximum(self._earlier_bounds, self._bettors.bounds[:, 0])
                 self._begin(self._stage + 1)
+                self._take_ahead()
             else:
                 return
 

@@ -164,7 +164,7 @@ class Design:
         elif self.random:
             usual, suitable = SAMPLE_STRATEGY, [SAMPLE_STRATEGY]
         else:
-            usual = newest(self.budget)
+            usual = newest(capped=self.budget is not None)
             suitable = [name for name, rule in STRATEGIES.items() if rule.is_open == (self.budget is None)]
         if strategy is not None and strategy not in suitable:
             raise ValueError(

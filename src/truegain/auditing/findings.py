@@ -100,7 +100,9 @@ def _judges(
     least, most, _ = book.differences(contest.candidate)
     sure = least[rows] == most[rows]
     rows, weights = rows[sure], weights[sure]
-    summaries, opposed = [], []
+    # With a bar, a judge agrees with people if both put an answer in the same half of the scale.
+    offset = 0.0 if book.bar is None else book.low[0, 0] - (question.low + question.high) / 2
+    seen, summaries, opposed = least[rows] * question.width + offset, [], []
     for old, new in zip(design.scores[0].T, design.scores[contest.candidate].T, strict=True):
         on_scale = not any(((each < question.low) | (each > question.high)).any() for each in (old, new))
         if book.bar is not None:
@@ -108,7 +110,7 @@ def _judges(
         said = new - old if book.higher_is_better else old - new
         if not np.isnan(said).all():
             said[book.identical[contest.candidate]] = 0.0
-        claimed = said[contest.rows]
-        summaries.append(summarise_judge(claimed, on_scale, said[rows], least[rows], weights, estimate))
-        opposed.append(opposes(claimed, said[rows], least[rows]))
+        claimed, said = said[contest.rows], said[rows] + offset
+        summaries.append(summarise_judge(claimed, on_scale, said, seen, weights, estimate))
+        opposed.append(opposes(claimed + offset, said, seen))
     return tuple(summaries), True in opposed and False not in opposed

@@ -14,6 +14,7 @@ from truegain.auditing.strategy import Strategy
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Budgets = int | NDArray[np.intp]  # one for all runs, or one for each
 
 _WEIGHT_STEPS = 16  # weights are multiples of 1/16, so their sums are exact in any order
 _PARTS = 96
@@ -95,7 +96,7 @@ def draw_open_schedule(opinions: Opinions, draws: Floats, strategy: Strategy) ->
 
 
 def draw_stage(
-    opinions: Opinions, draws: Floats, budget: int | None, stage: int, strategy: Strategy
+    opinions: Opinions, draws: Floats, budget: Budgets | None, stage: int, strategy: Strategy
 ) -> Schedule:
     """Return the checks of one pass through the items, given the first budget."""
     if budget is None:
@@ -103,12 +104,12 @@ def draw_stage(
     return draw_schedule(opinions, draws, budget << stage)
 
 
-def draw_schedule(opinions: Opinions, draws: Floats, budget: int) -> Schedule:
+def draw_schedule(opinions: Opinions, draws: Floats, budget: Budgets) -> Schedule:
     """Check each item whose draw is below its chance, at a rate that spreads the budget over them all."""
     runs, items = draws.shape
     rate, chance, left = (np.empty((runs, items)) for _ in range(3))
     asked, closes = (np.empty((runs, items), dtype=bool) for _ in range(2))
-    labels = np.full((runs, 1), float(budget))
+    labels = np.zeros((runs, 1)) + np.asarray(budget, dtype=float).reshape(-1, 1)
     weight_so_far = np.ones((runs, 1))
     for start, stop in pairwise(sorted({items * part // _PARTS for part in _REVIEWS})):
         block = np.s_[:, start:stop]

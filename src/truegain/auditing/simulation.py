@@ -1,6 +1,6 @@
 """Many audits at once, on pools drawn from a known population. The code that bets is the real audit's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,10 +40,15 @@ class Population:
         """Return the rows of independently drawn items."""
         return rng.choice(len(self.difference), shape, p=self.probability)
 
-    def opinions(self, rows: np.ndarray, strategy: Strategy) -> Opinions:
-        """Return what the judges say of the pools whose rows are given, shaped (run, item)."""
+    def at(self, rows: np.ndarray) -> tuple[Floats, Floats, Floats, Flags]:
+        """Return both systems' scores, judge first, the differences, and where the answers differ."""
         differs = np.ones(rows.shape, bool) if self.identical is None else ~self.identical[rows]
         old, new = (scores.T.take(rows, axis=1) for scores in (self.incumbent, self.candidate))
+        return old, new, self.difference[rows], differs
+
+    def opinions(self, rows: np.ndarray, strategy: Strategy) -> Opinions:
+        """Return what the judges say of the pools whose rows are given, shaped (run, item)."""
+        old, new, _, differs = self.at(rows)
         return read_opinions(old, new, differs, strategy)
 
 
@@ -59,10 +64,10 @@ class SimulatedAudits:
 
 
 def simulate_audits(
-    population: Population,
+    population: Population | Sequence[Population],
     *,
     items: int,
-    budget: int | None,
+    budget: int | Sequence[int] | None,
     runs: int,
     alpha: float = 0.05,
     margin: float = 0.0,
@@ -70,28 +75,39 @@ def simulate_audits(
     strategy: Strategy | None = None,
     rng: int | np.random.Generator = 0,
 ) -> SimulatedAudits:
-    """Audit `runs` fresh pools of `items` items, doubling the budget of undecided ones `extensions` times."""
-    generator, strategy = np.random.default_rng(rng), strategy or STRATEGIES[newest(budget)]
-    parts = []
-    for part in np.array_split(np.arange(runs), min(runs, -(-runs * items // _ITEMS_AT_ONCE))):
-        rows = population.draw((len(part), items), generator)
-        draws = generator.random(rows.shape)
-        opinions = population.opinions(rows, strategy)
+    """Audit `runs` fresh pools of `items` items, doubling the budget of undecided ones `extensions` times.
+
+    Several populations, each with its own budget if need be, are faster together. The results are then shaped
+    (population, run).
+    """
+    generator = np.random.default_rng(rng)
+    strategy = strategy or STRATEGIES[newest(capped=budget is not None)]
+    laws = [population] if isinstance(population, Population) else population
+    owners, parts = np.repeat(np.arange(len(laws)), runs), []
+    for part in np.array_split(owners, min(len(owners), -(-len(owners) * items // _ITEMS_AT_ONCE))):
+        pools = [
+            law.at(law.draw((count, items), generator))
+            for law, count in zip(laws, np.bincount(part, minlength=len(laws)), strict=True)
+        ]
+        old, new, differences, differs = (np.concatenate(each, axis=-2) for each in zip(*pools, strict=True))
+        draws, opinions = generator.random(differs.shape), read_opinions(old, new, differs, strategy)
+        budgets = None if budget is None else np.broadcast_to(budget, len(laws))[part]
         won, bounds = np.zeros((2, len(part)), bool), np.full((2, len(part)), -1.0)
-        labelled = np.zeros(rows.shape, bool)
+        labelled = np.zeros(differs.shape, bool)
         for stage in range(extensions + 1):
-            schedule = draw_stage(opinions, draws, budget, stage, strategy)
+            schedule = draw_stage(opinions, draws, budgets, stage, strategy)
             bettors = Bettors(opinions, schedule, alpha * strategy.share(stage), margin, strategy)
             undecided = ~won.any(axis=0)
             while len(live := np.flatnonzero(undecided & ~bettors.stopped)):
-                bettors.play(live, population.difference[rows.take(bettors.round_ends(live))])
+                bettors.play(live, differences.take(bettors.round_ends(live)))
             won |= bettors.shortfall < 0
             bounds = np.maximum(bounds, bettors.bounds)
             labelled |= schedule.asked & (np.arange(items) < bettors.position[:, None])
         high = -bounds[WORSE]
         low = np.minimum(bounds[BETTER], high)
         parts.append((won[BETTER] & ~won[WORSE], won[WORSE], labelled.sum(axis=1, dtype=float), low, high))
-    return SimulatedAudits(*map(np.concatenate, zip(*parts, strict=True)))
+    shape = (runs,) if isinstance(population, Population) else (len(laws), runs)
+    return SimulatedAudits(*(np.concatenate(each).reshape(shape) for each in zip(*parts, strict=True)))
 
 
 def size_for_power(

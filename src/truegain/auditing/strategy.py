@@ -109,6 +109,6 @@ STRATEGIES = {
 }
 
 
-def newest(budget: int | None) -> str:
+def newest(*, capped: bool) -> str:
     """Return the name of the strategy that a new audit of a population gets."""
-    return OPEN_STRATEGY if budget is None else STRATEGY
+    return STRATEGY if capped else OPEN_STRATEGY

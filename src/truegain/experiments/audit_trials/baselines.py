@@ -1,6 +1,5 @@
 """Other ways to decide, on the same populations: valid ones to compare with, and invalid ones as controls."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +9,6 @@ from scipy.stats import binom
 from truegain.auditing.sampling import Flags, Floats
 from truegain.auditing.simulation import Population
 from truegain.planning.gold_power import sign_test_power
-
-# A test with a fixed number of labels: (people's differences, the judge's, labels, alpha, rng) -> certified.
-FixedTest = Callable[[Floats, Floats, int, float, np.random.Generator], bool]
 
 
 def judged_difference(population: Population) -> Floats:
@@ -36,35 +32,6 @@ def sign_test_rate(population: Population, labels: int, alpha: float = 0.05) -> 
     return float(chances @ sign_test_power(untied, wins / (wins + losses), alpha=alpha))
 
 
-def ppi_certifies(truth: Floats, judged: Floats, labels: int, alpha: float, rng: np.random.Generator) -> bool:
-    """The verdict of ppi-python's PPI++ on the paired differences, with every unlabelled item's score."""
-    from ppi_py import ppi_mean_ci  # takes seconds to import
-
-    labels = min(labels, len(truth) - 2)
-    weight = None if np.ptp(judged) else 0  # tuning divides by the judge's variance
-    # Its one-sided option is lost when it tunes, so we take the lower end of a two-sided interval.
-    low, _ = ppi_mean_ci(truth[:labels], judged[:labels], judged[labels:], alpha=2 * alpha, lam=weight)
-    return bool(low.item() > 1e-12)
-
-
-def fixed_test_rate(
-    test: FixedTest,
-    population: Population,
-    *,
-    items: int,
-    labels: int,
-    runs: int,
-    alpha: float = 0.05,
-    rng: int | np.random.Generator = 0,
-) -> float:
-    """The share of fresh pools on which a test with a fixed number of labels certifies."""
-    generator, judged = np.random.default_rng(rng), judged_difference(population)
-    pools = population.draw((runs, items), generator)
-    return float(
-        np.mean([test(population.difference[rows], judged[rows], labels, alpha, generator) for rows in pools])
-    )
-
-
 def _sign_test_passes(truth: Floats, alpha: float) -> Flags:
     """Whether the sign test certifies after each label, for differences shaped (run, label)."""
     untied = np.cumsum(truth != 0, axis=1)
@@ -83,21 +50,35 @@ def peeking_sign_test(truth: Floats, judged: Floats, labels: int, alpha: float) 
     return _sign_test_passes(truth[:, :labels], alpha).sum(axis=1) > 0
 
 
-def ppi_lower_bounds(truth: Floats, judged: Floats, labels: int, alpha: float) -> Floats:
-    """PPI++'s lower bound on the first `labels` items of each run. The tests match it with ppi-python's."""
+def ppi_estimates(truth: Floats, judged: Floats, labels: int) -> tuple[Floats, Floats]:
+    """PPI++'s estimate and standard error from the first `labels` items of each run, as in ppi-python."""
     x, seen, unseen = truth[:, :labels], judged[:, :labels], judged[:, labels:]
+    if not unseen.size:
+        return x.mean(axis=1), np.sqrt(x.var(axis=1) / labels)
     covariance = (x * seen).mean(axis=1) - x.mean(axis=1) * seen.mean(axis=1)
     spread = (1 + labels / unseen.shape[1]) * np.maximum(judged.var(axis=1, ddof=1), 1e-12)
     weight = np.clip(covariance / spread, 0, 1)
     errors = x - weight[:, None] * seen
     variance = errors.var(axis=1) / labels + weight**2 * unseen.var(axis=1) / unseen.shape[1]
-    return weight * unseen.mean(axis=1) + errors.mean(axis=1) + ndtri(alpha) * np.sqrt(variance)
+    return weight * unseen.mean(axis=1) + errors.mean(axis=1), np.sqrt(variance)
+
+
+def ppi_score(truth: Floats, judged: Floats, labels: int) -> Floats:
+    """PPI++'s estimate in standard errors."""
+    estimate, error = ppi_estimates(truth, judged, labels)
+    return estimate / np.maximum(error, 1e-9)
+
+
+def sign_score(truth: Floats, judged: Floats, labels: int) -> Floats:
+    """Wins less losses, in standard errors. It ignores the judge, and the size of each difference."""
+    signs = np.sign(truth[:, :labels])
+    return signs.sum(axis=1) / np.sqrt(np.maximum(np.abs(signs).sum(axis=1), 1))
 
 
 def peeking_ppi(truth: Floats, judged: Floats, labels: int, alpha: float) -> Flags:
     """Invalid: PPI++ after every ten labels, stopping as soon as it certifies."""
-    looks = [ppi_lower_bounds(truth, judged, seen, alpha) for seen in range(10, labels + 1, 10)]
-    return np.max(looks, axis=0) > 1e-12
+    looks = [ppi_score(truth, judged, seen) for seen in range(10, labels + 1, 10)]
+    return np.max(looks, axis=0) > -ndtri(alpha)
 
 
 CONTROLS = {

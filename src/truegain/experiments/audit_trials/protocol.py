@@ -1,13 +1,11 @@
-"""The labels that each method needs on real pairs of systems.
+"""The real pairs of systems on which methods are measured, and their true ties.
 
 A pair's graded items are taken as the population, so its true gain is known, and pools are drawn from them
-with replacement. Each method is given the size at which its power is 80% at level 5%; that size, its power
-and its error at a true tie are then measured on fresh pools.
+with replacement.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,36 +13,13 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from truegain.auditing.limit import information_limit
-from truegain.auditing.simulation import Population, simulate_audits, size_for_power
-from truegain.experiments.audit_trials.baselines import (
-    FixedTest,
-    fixed_test_rate,
-    judged_difference,
-    ppi_lower_bounds,
-    sign_test_rate,
-)
+from truegain.auditing.simulation import Population
+from truegain.experiments.audit_trials.baselines import sign_test_rate
 from truegain.experiments.field_tables import JudgedPair, load_judged
 
 ALPHA, POWER = 0.05, 0.8
-ITEMS, RUNS = 3_000, 400
+ITEMS = 3_000
 SIGN_TEST_RANGE = (30, 600)
-
-
-@dataclass(frozen=True)
-class Cost:
-    """One method on one pair.
-
-    Attributes:
-        budget: The size that gives the power wanted; infinite if the pool is too small.
-        labels: The mean labels used with that budget; infinite likewise.
-        power: The power measured with that budget, or else with the whole pool.
-        error: The chance of certifying, with the same budget, once the pair is tilted to a true tie.
-    """
-
-    budget: float
-    labels: float
-    power: float
-    error: float
 
 
 def population_of(pair: JudgedPair, judge: int | None = 0) -> Population:
@@ -95,93 +70,4 @@ def limit_of(population: Population) -> float:
     )
     return information_limit(
         population.difference, 4 * old + new, population.probability, alpha=ALPHA, power=POWER
-    )
-
-
-def sign_test_cost(population: Population, *, items: int = ITEMS) -> Cost:
-    """The exact sign test. With more than two grades it tests the median difference, not the mean."""
-    size = min(sign_test_labels(population, items), items)
-    power = sign_test_rate(population, size, ALPHA)
-    needed = size if power >= POWER else np.inf
-    return Cost(needed, needed, power, sign_test_rate(tied(population), size, ALPHA))
-
-
-def audit_cost(
-    population: Population, *, items: int = ITEMS, runs: int = RUNS, seed: int = 0, size: int | None = None
-) -> Cost:
-    """The audit, one label at a time, with its reserve for extensions held back but not used.
-
-    A `size` that an earlier call found skips the search, and leaves every figure the same.
-    """
-
-    def measure(law: Population, budget: int, runs: int, rng: np.random.Generator) -> tuple[float, float]:
-        audits = simulate_audits(law, items=items, budget=budget, runs=runs, alpha=ALPHA, rng=rng)
-        return float(audits.better.mean()), float(audits.labels.mean())
-
-    start = 1.3 * _normal_size(population) + 2 / population.gain
-    return _cost(measure, population, items, start, runs, seed, size)
-
-
-def fixed_test_cost(
-    test: FixedTest,
-    population: Population,
-    *,
-    items: int = ITEMS,
-    runs: int = RUNS,
-    seed: int = 0,
-    size: int | None = None,
-) -> Cost:
-    """A test with a fixed number of labels, such as `ppi_certifies`. `size` is as for `audit_cost`."""
-
-    def measure(law: Population, labels: int, runs: int, rng: np.random.Generator) -> tuple[float, float]:
-        return fixed_test_rate(test, law, items=items, labels=labels, runs=runs, alpha=ALPHA, rng=rng), labels
-
-    return _cost(measure, population, items, _normal_size(population) + 5, runs, seed, size)
-
-
-def ppi_cost(
-    population: Population, *, items: int = ITEMS, runs: int = RUNS, seed: int = 0, size: int | None = None
-) -> Cost:
-    """`fixed_test_cost` of `ppi_certifies`, on all the pools at once and without importing ppi-python."""
-
-    def measure(law: Population, labels: int, runs: int, rng: np.random.Generator) -> tuple[float, float]:
-        rows = law.draw((runs, items), rng)
-        seen = min(labels, items - 2)
-        low = ppi_lower_bounds(law.difference[rows[:, :seen]], judged_difference(law)[rows], seen, ALPHA)
-        return float(np.mean(low > 1e-12)), labels
-
-    return _cost(measure, population, items, _normal_size(population) + 5, runs, seed, size)
-
-
-def _normal_size(population: Population) -> float:
-    """Where to start the search: the size for a normal test of what the judge leaves unexplained."""
-    judged, x = judged_difference(population), population.difference
-    correlation = np.corrcoef(judged, x)[0, 1] if np.ptp(judged) else 0.0
-    return 6.2 * x.var() * (1 - correlation**2) / population.gain**2
-
-
-def _cost(
-    measure: Callable[[Population, int, int, np.random.Generator], tuple[float, float]],
-    population: Population,
-    items: int,
-    start: float,
-    runs: int,
-    seed: int,
-    size: int | None,
-) -> Cost:
-    search, fresh = np.random.default_rng(seed).spawn(2)
-    size = size or size_for_power(
-        lambda size: measure(population, size, runs, search)[0],
-        start=start,
-        most=items,
-        power=POWER,
-        alpha=ALPHA,
-    )
-    power, labels = measure(population, size, runs, fresh)
-    # Errors are averaged over pairs, so each pair needs fewer runs.
-    error = measure(tied(population), size, runs // 2, fresh)[0]
-    return (
-        Cost(size, labels, power, error)
-        if size < items or power >= POWER
-        else Cost(np.inf, np.inf, power, error)
     )

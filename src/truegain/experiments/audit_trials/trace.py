@@ -4,13 +4,19 @@ import numpy as np
 import pandas as pd
 
 from truegain.auditing.betting import BETTER, WORSE, Bettors
-from truegain.auditing.sampling import draw_schedule
+from truegain.auditing.sampling import draw_stage
 from truegain.auditing.simulation import Population
-from truegain.auditing.strategy import STRATEGIES, STRATEGY
+from truegain.auditing.strategy import STRATEGIES, newest
 
 
 def trace_audit(
-    population: Population, *, items: int, budget: int, alpha: float = 0.05, margin: float = 0.0, rng: int = 0
+    population: Population,
+    *,
+    items: int,
+    budget: int | None,
+    alpha: float = 0.05,
+    margin: float = 0.0,
+    rng: int = 0,
 ) -> pd.DataFrame:
     """Audit one pool, without extension, until it stops.
 
@@ -20,10 +26,10 @@ def trace_audit(
         wealth of the bettors on ``better`` and ``worse``, and the ``goal`` for both; the interval's ``low``
         and ``high``.
     """
-    generator, strategy = np.random.default_rng(rng), STRATEGIES[STRATEGY]
+    generator, strategy = np.random.default_rng(rng), STRATEGIES[newest(capped=budget is not None)]
     rows = population.draw((1, items), generator)
     opinions = population.opinions(rows, strategy)
-    schedule = draw_schedule(opinions, generator.random(rows.shape), budget)
+    schedule = draw_stage(opinions, generator.random(rows.shape), budget, 0, strategy)
     bettors = Bettors(opinions, schedule, alpha * strategy.share(0), margin, strategy)
     goal, run, rounds = bettors.shortfall[BETTER, 0], np.array([0]), []
     while not bettors.stopped[0]:
