@@ -28,8 +28,10 @@ def capital_of(values, scores, n, nulls, alpha, spoil=lambda deviations: deviati
     return final_capital(values[:n], guesses, highest, np.array(nulls), np.zeros(len(nulls), bool), alpha)
 
 
-def test_over_every_tiny_pool_the_capital_is_fair_at_the_true_mean():
-    scores, values, law = np.array([(5, 1, 0.4), (np.nan, 0.5, 0.2), (2, 0, 0.4)]).T
+def test_over_every_tiny_pool_the_capital_is_fair_at_the_true_mean(monkeypatch):
+    # At the usual pace, three labels call for the largest stake, which leaves the judge no room.
+    monkeypatch.setattr("truegain.auditing.random_sample._PACE", 0.2)
+    scores, values, law = np.array([(5, 0.75, 0.4), (np.nan, 1, 0.2), (2, 0, 0.4)]).T
     pools = np.array(list(product(range(3), repeat=6)))
     chances = law[pools].prod(axis=1)
     capitals = np.array([capital_of(values[pool], scores[pool], 3, [0.3, 0.5, 0.7], 0.3) for pool in pools])
@@ -40,7 +42,7 @@ def test_over_every_tiny_pool_the_capital_is_fair_at_the_true_mean():
         capital_of(values[pool], scores[pool], 3, [0.5], 0.3, lambda each: each - [1, 0, 1, 0, 1, 0])
         for pool in pools
     ]
-    assert chances @ biased > 0.31
+    assert (chances @ biased).item() > 0.31
 
 
 @pytest.mark.parametrize(("n", "count"), [(450, 0), (450, 3), (450, 4), (450, 5), (450, 20), (40, 1)])
