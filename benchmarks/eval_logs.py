@@ -17,7 +17,7 @@ with zipfile.ZipFile(seed) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTAND
     header, sample = (json.loads(old.read(name)) for name in ("header.json", "samples/1_epoch_1.json"))
     summary = json.loads(old.read("summaries.json"))[0]
     transcript = " ".join(f"w{random.randrange(5000):04}" for _ in range(words))
-    sample["messages"].insert(1, {"role": "assistant", "content": transcript})
+    sample["messages"].insert(1, {"role": "assistant", "content": transcript, "source": "generate"})
     items = [{"id": number, "input": f"Question {number}"} for number in range(samples)]
     for item in items:
         new.writestr(f"samples/{item['id']}_epoch_1.json", json.dumps(sample | item))
@@ -27,7 +27,7 @@ with zipfile.ZipFile(seed) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTAND
 TIMED = "import sys, time; {}; start = time.process_time(); n = {}; print(n, time.process_time() - start)"
 OURS = TIMED.format(
     "from pathlib import Path; from truegain.reading.logs.formats import *; path = Path(sys.argv[1])",
-    "len(read_log(path, path, Request(score='includes', texts=True), Remarks())[0].ids)",
+    "len(read_log(path, path, Request(score='includes', texts=TEXTS), Remarks())[0].ids)",
 )
 PEERS = {
     "read_eval_log": "len(log.read_eval_log(sys.argv[1]).samples)",
@@ -50,13 +50,14 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "log.eval")
         cost_of("-c", WRITE, SEED_LOG, path, options.samples, 500)
-        ours, peak = measure(OURS)
-        print(f"{options.samples:,} samples: {ours:.2f} s of CPU without imports, peak {peak:.0f} MB")
+        ours, peak = measure(OURS.replace("TEXTS", "True"))
+        print(f"{options.samples:,} transcripts: {ours:.2f} s of CPU without imports, peak {peak:.0f} MB")
         for name, call in PEERS.items():
             theirs, memory = measure(TIMED.format("from inspect_ai import log", call), options.inspect_python)
             print(f"  {ours / theirs:.2f} times Inspect's {name} ({theirs:.2f} s, {memory:.0f} MB)")
         cost_of("-c", WRITE, SEED_LOG, path, options.samples, 10_000)
-        print(f"With transcripts 20 times as long: peak {measure(OURS)[1]:.0f} MB")
+        peak = measure(OURS.replace("TEXTS", "False"))[1]
+        print(f"Scores alone, from transcripts 20 times as long: peak {peak:.0f} MB")
 
 
 if __name__ == "__main__":

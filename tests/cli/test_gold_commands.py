@@ -59,18 +59,14 @@ def test_the_suggested_commands_run_as_printed():
     assert "sheet.csv: column 'gold' has no label on any row where the models differ" in run.err
 
 
-def test_gold_on_agreements_alone_is_refused_and_beside_other_gold_is_pointed_out():
+def test_gold_on_agreements_alone_is_refused_and_gold_on_the_wrong_rows_blocks():
     rows = upgrade()
     write_csv("t.csv", [[*row[:4], row[4] if row[1] == row[2] else ""] for row in rows])
     assert "has no label on any row where" in truegain("certify", "t.csv", *COLUMNS, "--gold", "truth").err
-    run = truegain(
-        "certify",
-        write_csv("t.csv", [*rows[:50], *([*row[:4], ""] for row in rows[50:])]),
-        *COLUMNS,
-        "--gold",
-        "truth",
-    )
-    assert "wrong rows" in run.prose
+    moved = [[*row[:4], other[4]] for row, other in zip(rows, rows[1:] + rows[:1], strict=True)]
+    lucky = [row if row[1] != row[2] else other for row, other in zip(rows, moved, strict=True)]
+    run = truegain("certify", write_csv("t.csv", lucky), *COLUMNS, "--gold", "truth", "--json")
+    assert "misplaced-gold" in [blocker["code"] for blocker in run.fields["blockers"]]
 
 
 def test_formulas_are_disarmed_and_come_back_through_a_sorted_workbook():

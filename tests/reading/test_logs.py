@@ -110,6 +110,13 @@ def test_an_unfinished_log_blocks_and_a_cut_one_is_an_error(edited, tmp_path):
             read_items([INSPECT[0], tmp_path / name], score="includes")
 
 
+def test_a_damaged_archive_is_refused(tmp_path):
+    content = INSPECT[0].read_bytes()
+    (damaged := tmp_path / "a.eval").write_bytes(content[:3000] + b"\xff" * 200 + content[3200:])
+    with pytest.raises(ValueError, match="is damaged"):
+        read_items([INSPECT[0], damaged], score="includes")
+
+
 def test_a_model_that_graded_itself_blocks_and_another_task_is_an_error(edited):
     own = edited(INSPECT_JSON, lambda log: log["eval"]["scorers"][1]["options"].pop("model"))
     items = read_items([INSPECT[0], own], score="model_graded_qa", empty="lowest")

@@ -1,7 +1,7 @@
 """Putting the gold labels of a sheet that has come back on the rows of its table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -152,21 +152,20 @@ class _SheetLabels:
                 raise self._sheet.sorted_apart(
                     f"the key of row {entry.key.row} stands beside {listed(entry.options)}, not its answers"
                 )
-        for cell in {entry.gold for entry in self._entries} - {""}:
-            self._labels[cell] = "" if is_unsure(cell) and canonical(cell) not in labels else cell
-        for cell, label in self._sheet.as_typed(
-            list(filter(None, self._labels.values())), labels.values()
-        ).items():
-            if canonical(cell) in labels:
-                continue
-            self._labels[cell] = label
-            if not cell.startswith("'"):
-                self._source.notes.append(
-                    f"Read the sheet's {quoted(cell)} as {quoted(label)}: spreadsheets drop zeros."
-                )
+        self._labels = self._meant(labels)
         cells = [self._labels.get(self.rows[int(row)].gold, "") if row else "" for row in numbers.values]
         gold = Texts(numbers.codes, cells).respelled(str)
         return replace(groups, columns={**groups.columns, "gold": gold})
+
+    def _meant(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """The label that each filled cell stands for. "Cannot tell" is none, unless it is a class."""
+        cells = {entry.gold for entry in self._entries if entry.gold}
+        meant = {cell: cell for cell in cells if canonical(cell) in labels or not is_unsure(cell)}
+        for cell, label in self._sheet.as_typed(meant, labels.values()).items():
+            if canonical(cell) not in labels:
+                meant[cell] = label
+                self._source.notes.append(f"Read the sheet's {quoted(cell)} as {quoted(label)}.")
+        return meant
 
     def gaps(self, groups: Groups) -> tuple[Mask, Mask]:
         """The groups with no label: those up to the last row that was written on, and those after it."""

@@ -165,7 +165,7 @@ def read_sheet(
 ) -> Returned:
     """Read a sheet in any format and order. `newest_key` is a kind and a version, such as "tg2"."""
     with open_source(path, [KEY_COLUMN, to_fill[0]], worksheet=worksheet, encoding=encoding) as source:
-        found = {name: source.position(name) for name in (KEY_COLUMN, to_fill[0])}
+        found = {KEY_COLUMN: source.position(KEY_COLUMN)}
         found |= {name: j for name in (*to_fill, *shown) if (j := source.find(name)) is not None}
         columns = ", ".join(f"c{j}" for j in found.values())
         rows = source.query(
@@ -183,6 +183,7 @@ def read_sheet(
                     f"{sheet.name} lists one item twice, in rows {first:,} and {number:,} below the header"
                 )
             sheet.lines.append(line)
+    source.position(to_fill[0])  # Only now, since the keys may show that this is another kind of sheet.
     if not sheet.lines or len(rows) > MOST_ROWS:
         raise ValueError(f"{sheet.name} must have between 1 and {MOST_ROWS:,} rows")
     return sheet

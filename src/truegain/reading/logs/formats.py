@@ -9,10 +9,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from truegain.reading.limits import too_deep
+from truegain.reading.limits import LARGEST_RECORD_BYTES, too_deep
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
 from truegain.reading.logs.gathering import gather
-from truegain.reading.logs.json_stream import LARGEST_RECORD_BYTES, json_lines, loads, stream
+from truegain.reading.logs.json_stream import json_lines, loads, stream
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose

@@ -69,7 +69,11 @@ def _header(archive: zipfile.ZipFile) -> Any:
 def _member(archive: zipfile.ZipFile, name: str) -> Any:
     if archive.getinfo(name).file_size > LARGEST_RECORD_BYTES:
         raise record_too_large()
-    return loads(archive.read(name))
+    try:
+        content = archive.read(name)
+    except Exception as error:  # Each decompressor has its own kind, and which is used depends on Python.
+        raise ValueError(f"its member {name!r} is damaged ({error})") from None
+    return loads(content)
 
 
 def _blockers(header: dict[str, Any], runs: int, name: str) -> Iterator[Blocker]:

@@ -37,7 +37,10 @@ def is_result(record: dict[str, Any]) -> bool:
 
 
 def is_csv_export(head: str) -> bool:
-    return bool(re.search(r',"?Status"?,"?Score"?,"?Named Scores"?,|,"?\[(PASS|FAIL)\] ', head))
+    """Older exports have no status column, but head a column "[provider] prompt" and a cell "[PASS] ..."."""
+    return bool(
+        re.search(r',"?Status"?,"?Score"?,"?Named Scores"?,|\A.*,"?\[.+\] (?s:.*),"?\[(PASS|FAIL)\] ', head)
+    )
 
 
 def records(results: Iterable[dict[str, Any]]) -> Iterator[Record]:
