@@ -59,6 +59,7 @@ FLIPPED = {
     ),
     "real_noise": ({"gold_labels": 5, "repetitions": 2, "tied_samples": 2}, ["not exceed 2.5%"], []),
     "panel": ({"copying": 0.0, "records": 20, "win_rate": 0.0}, ["certified by 0 of the three"], []),
+    "own_data": ({"n_questions": 200, "flattery": 0.025, "sheet_size": 2}, ["passes 2.5% of"], []),
     "corrections": ({"epsilon": 0.025, "random_laws": 2}, ["a budget of 2.5%"], []),
 }
 # These have no parameter that is a number.
