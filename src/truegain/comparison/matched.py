@@ -153,7 +153,7 @@ def _needs_its_retries(pool: Pool, a: Side, b: Side, design: Design) -> bool:
 
     A few such items are enough to tip a verdict, and too few for `runs_follow_scores` to see.
     """
-    again = b.runs > b.runs[b.runs > 0].min()
+    again = b.scored & (b.runs > b.runs[b.scored].min())
     if not again.any():
         return False
     worst = np.full(b.size, np.inf)
