@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import permutations
 
 import numpy as np
 
-from truegain.auditing.fixed_set import SLACK, Bounds, FixedSet, Grades, Rows
+from truegain.auditing.fixed_set import SLACK, UNGRADED, Bounds, FixedSet, Grades, Rows
 from truegain.auditing.set_betting import Bettor
 
 _ROWS_IN_CACHE = 10_000_000
@@ -20,7 +19,7 @@ class Elimination:
     draws are weighed in order, and later grades can only withdraw a finding that they prove false.
 
     Attributes:
-        left: The systems that may be best.
+        left: The systems that may be best, by their estimated totals.
         drawn: How many draws have been weighed.
         dropped: For each other system, how many had been when it dropped out.
     """
@@ -63,10 +62,11 @@ class Elimination:
         """Keep grades for any row, and say whether any was new."""
         news = self.grades.news(row, grades)
         self.grades.recorded.update(news)
-        for (answer, _), (low, high) in news.items():
-            alike = self._set.same[:, row] == answer
-            self._least[alike] += low
-            self._most[alike] += high - 1
+        low, high = np.array(
+            [news.get((answer, row), UNGRADED) for answer in self._set.same[:, row].tolist()]
+        ).T
+        self._least += low
+        self._most += high - 1
         self._advance()
         return bool(news)
 
@@ -116,41 +116,39 @@ class Elimination:
             self._weigh(row)
 
     def _weigh(self, row: int) -> None:
-        standings = self._standings()
         self.drawn += 1
         for system in self.left:
             if not self._set.known.item(system, row) and (grade := self.grades.of(system, row)):
                 self._totals[system].play(grade[0] - self._centres[system])
         for system in self.left if self._betting and len(self.left) > 1 else ():
-            rows, bettor = self._duel(standings[standings[0] == system], system)
+            first, second = self.left[:2]  # as they stood before this draw
+            rows, bettor = self._duel(second if system == first else first, system)
             if bettor.played and rows.item(bettor.played - 1) == row:
                 self._wealth[system] *= bettor.factor(-1, self._tie)
         self._drop()
 
     def _drop(self) -> None:
         """Drop those that are shown to be behind. The leader stays, so that one is always left."""
-        leader, *others = standings = self._standings()
-        for system in others:
+        size = self._set.size
+        self.left.sort(key=lambda each: (-self._totals[each].estimate - self._centres[each] * size, each))
+        leader = self.left[0]
+        for system in self.left[1:]:
             rows, bettor = self._duel(leader, system)
             if bettor.played == len(rows) and self._duel(system, leader)[1].least > self._tie:
                 leader = system  # The estimates also cover items on which these two agree.
-        for system in standings:
-            if system != leader and (
-                self._wealth[system] >= self._goal or self._duel(leader, system)[1].least > self._tie
-            ):
+        for system in [each for each in self.left if each != leader]:
+            if self._wealth[system] >= self._goal or self._duel(leader, system)[1].least > self._tie:
                 self.left.remove(system)
                 self.dropped[system] = self.drawn
-        self._widest = max(self.left, key=standings.index), min(self.left, key=standings.index)
-
-    def _standings(self) -> list[int]:
-        size = self._set.size
-        return sorted(self.left, key=lambda each: -self._totals[each].estimate - self._centres[each] * size)
 
     def _close(self) -> bool:
         """Whether each system left is shown to be within the tolerance of every other."""
         if not self._tolerant or self._least.max() > self._most[self.left].min() + self._gap:
             return False
-        return self._near(*self._widest) and all(self._near(*pair) for pair in permutations(self.left, 2))
+        # The last against the first is the likeliest to fail, so it is tried first.
+        return all(
+            self._near(system, rival) for system in self.left[::-1] for rival in self.left if rival != system
+        )
 
     def _near(self, system: int, rival: int) -> bool:
         if (system, rival) not in self._shown_close:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from truegain.auditing.elimination import Elimination
 from truegain.auditing.fixed_set import SET_ASSUMPTIONS, FixedSet, Flags, Rows
-from truegain.auditing.judges import opposes
+from truegain.auditing.judges import REVERSED_GRADES, opposes
 from truegain.auditing.pool import (
     Grade,
     ItemIds,
@@ -24,19 +24,13 @@ from truegain.auditing.pool import (
 from truegain.auditing.ranking_result import RankingResult
 from truegain.auditing.set_betting import SET_STRATEGY
 from truegain.core.checks import check_whole
-from truegain.core.gate import Blocker, checked_codes
+from truegain.core.gate import checked_codes
 from truegain.core.interval import Interval
 from truegain.core.wording import listed, named
 
 MOST_MODELS = 50
 
 Columns = Mapping[str, ArrayLike | None]
-
-_REVERSED = Blocker(
-    "reversed-grades",
-    "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades are the "
-    "wrong way round: check which end of the scale is the better one.",
-)
 
 
 class Ranking:
@@ -259,7 +253,7 @@ class Ranking:
             assumptions=SET_ASSUMPTIONS,
         )
         reversed_grades = result.verdict == "better" and self._grades_oppose_judges()
-        return result.with_blockers([_REVERSED] * reversed_grades, allow=self._allow)
+        return result.with_blockers([REVERSED_GRADES] * reversed_grades, allow=self._allow)
 
     @property
     def _room(self) -> float:
