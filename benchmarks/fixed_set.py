@@ -1,8 +1,8 @@
 """Labels on a fixed set: one pair, the best of many, and a season; and the time to choose an item.
 
-Each judged set is run at its real size, and resampled to a pool of 3,000. The judge is the set's first. Beside
-the method stand the same with uniform draws, the same with no judge, and grading every distinct answer once.
-Arena has no ranking or season, as each of its pairs has its own prompts.
+Each judged set is run at its real size, and resampled to a pool of 3,000. The judge is the set's first.
+Beside the method stand the same with uniform draws, the same with no judge, and grading every distinct
+answer once. Arena has no ranking or season, as each of its pairs has its own prompts.
 """
 
 import argparse

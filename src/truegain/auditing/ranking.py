@@ -26,7 +26,7 @@ from truegain.auditing.set_betting import SET_STRATEGY
 from truegain.core.checks import check_whole
 from truegain.core.gate import checked_codes
 from truegain.core.interval import Interval
-from truegain.core.wording import listed, named
+from truegain.core.wording import counted, listed, named
 
 MOST_MODELS = 50
 
@@ -105,11 +105,15 @@ class Ranking:
         judged, grades, absent, texts = (self._by_model(*each) for each in arguments.items())
 
         tables = {label: as_judge_scores(column, label) for label, column in judged.items()}
-        (first, shape), *others = ((label, table.shape) for label, table in tables.items())
+        sizes = {
+            label: f"{counted(len(each), 'item')} and {counted(each.shape[1], 'judge')}"
+            for label, each in tables.items()
+        }
+        (first, size), *others = sizes.items()
         for label, other in others:
-            if other != shape:
-                raise ValueError(f"{label} has {other} items and judges, but {first} has {shape}")
-        rows = shape[0]
+            if other != size:
+                raise ValueError(f"{label} has {other}, but {first} has {size}")
+        rows = len(tables[first])
         self._ids = ItemIds(rows, judged | grades | absent | texts)
         self._scores = np.array(list(tables.values())) * (1 if higher_is_better else -1)
         lost = np.array([as_flags(column, rows, label) for label, column in absent.items()])
