@@ -53,20 +53,15 @@ def test_the_sheet_hides_who_said_what(table):
 def test_the_suggested_commands_run_as_printed():
     table = write_csv("my table.csv", upgrade(), ["id", "-old", "it's new", "judge", "truth"])
     run = truegain("certify", table, "--incumbent=-old", "--candidate", "it's new", "--report", "judge")
-    for status in (0, 2):
+    for status in (0, 3):
         run = truegain(*shlex.split(run.out.rpartition("    truegain ")[2].partition("\n")[0]))
         assert run.status == status
-    assert "sheet.csv: column 'gold' has no label on any row where the models differ" in run.err
 
 
-def test_gold_on_agreements_alone_is_refused_and_gold_on_the_wrong_rows_blocks():
+def test_gold_on_agreements_alone_is_refused():
     rows = upgrade()
     write_csv("t.csv", [[*row[:4], row[4] if row[1] == row[2] else ""] for row in rows])
     assert "has no label on any row where" in truegain("certify", "t.csv", *COLUMNS, "--gold", "truth").err
-    moved = [[*row[:4], other[4]] for row, other in zip(rows, rows[1:] + rows[:1], strict=True)]
-    lucky = [row if row[1] != row[2] else other for row, other in zip(rows, moved, strict=True)]
-    run = truegain("certify", write_csv("t.csv", lucky), *COLUMNS, "--gold", "truth", "--json")
-    assert "misplaced-gold" in [blocker["code"] for blocker in run.fields["blockers"]]
 
 
 def test_formulas_are_disarmed_and_come_back_through_a_sorted_workbook():

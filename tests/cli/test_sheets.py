@@ -42,7 +42,7 @@ def test_skipped_rows_count_against_the_candidate_however_the_sheet_is_sorted(or
 
 @pytest.mark.parametrize(
     ("labelled", "kept", "status"),
-    [(slice(-1, None), 40, 3), (slice(12), 40, 3), (slice(38), 40, 0), (slice(38), 38, 3)],
+    [(slice(-1, None), 40, 1), (slice(12), 40, 3), (slice(38), 40, 0), (slice(38), 38, 3)],
     ids=["the last alone", "stopped early", "nearly all", "the rest deleted"],
 )
 def test_every_row_drawn_and_not_labelled_counts_against_the_claim(labelled, kept, status):

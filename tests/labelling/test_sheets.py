@@ -74,6 +74,17 @@ def test_a_workbook_makes_the_round_trip(audit):
     assert truegain("audit", "status", audit, "--json").fields["labellers"] == {"Ana": 8}
 
 
+def test_a_workbooks_rows_are_tall_enough_or_say_so():
+    run = truegain("audit", "sheet", audit_of("line\n" * 9, "short"), "--out", "a.xlsx", "--json")
+    assert (
+        openpyxl.load_workbook("a.xlsx")["Items"].row_dimensions[2].height >= 9 * 15
+        and not run.fields["notes"]
+    )
+    assert truegain(
+        "audit", "sheet", audit_of("line\n" * 99, "", out="b"), "--out", "b.xlsx", "--json"
+    ).fields["notes"]
+
+
 def test_models_text_stays_text():
     def awkward(system, row):
         return row | {"answer": AWKWARD[(int(row["id"][5:]) + system) % len(AWKWARD)]}

@@ -55,7 +55,7 @@ def audit_form(settings: Settings, cards: Sequence[Card]) -> Form:
     rows = {}
     for card in cards:
         question, *answers = _texts(card, width)
-        rows[card.key] = [question, card.reference, *answers, *[""] * len(to_fill), reminder, ""]
+        rows[card.key] = [question, spelled_out(card.reference), *answers, *[""] * len(to_fill), reminder, ""]
     columns = ["question", "reference", *_numbered("answer", width), *to_fill, "choices", _WHO_COLUMN]
     return Form(columns, rows, to_fill, choices, [guidance(settings), settings.instructions])
 
@@ -134,10 +134,7 @@ def _to_fill(settings: Settings, width: int) -> list[str]:
 
 def _texts(card: Card, width: int) -> list[str]:
     """The question and the answers, as a sheet shows them."""
-    opening = turns_text(card.opening)
-    # A question that only spells out the opening's turns is not said twice.
-    is_repeat = opening and all(turn.text in card.question for turn in card.opening if turn.role != "system")
-    question = opening if is_repeat else "\n\n".join(filter(None, [card.question, opening]))
+    question = "\n\n".join(filter(None, [card.question, turns_text(card.opening)]))
     texts = (response_text(answer) if answer else "" for answer in card.answers)
     answers = [text if text.strip() else _NO_ANSWER for text in texts]
     return [*map(spelled_out, [question, *answers]), *[""] * (width - len(answers))]

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from xlsxwriter import Workbook
@@ -34,6 +35,7 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _UNSURE = (CANNOT_TELL, "can't tell", "can’t tell", "?")
 _LOADED_BY = {"tg": "`truegain certify --sheet`", "ta": "`truegain audit load`"}
 _NARROWEST, _WIDEST = 14, 60
+_LINE_POINTS, _MOST_LINES = 15, 27  # A row is at most 409 points high.
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Form:
     @property
     def has_overlong_cell(self) -> bool:
         return any(len(cell) > MOST_LETTERS for row in self.rows.values() for cell in row)
+
+    @property
+    def tall_rows(self) -> int:
+        """How many rows a spreadsheet cannot show whole."""
+        return sum(_lines(row) > _MOST_LINES for row in self.rows.values())
 
 
 @dataclass(frozen=True)
@@ -219,11 +226,19 @@ def _workbook(form: Form, rows: list[list[str]]) -> bytes:
                 _write_text(sheet, (row, column), cell, to_fill if name in form.to_fill else plain)
             if name in form.to_fill:
                 sheet.data_validation(1, column, len(cells), column, options)
-        for column, (width, paragraphs) in enumerate([(100, form.instructions), (24, choices)]):
-            guide.set_column(column, column, width)
-            for row, paragraph in enumerate(paragraphs):
-                _write_text(guide, (row, column), paragraph, plain)
+        for row, texts in enumerate(rows):  # LibreOffice would show only each cell's first line.
+            sheet.set_row(row, _LINE_POINTS * min(_lines(texts) + 1, _MOST_LINES))
+        guide.set_column(0, 1, _WIDEST)
+        for row, texts in enumerate(zip_longest(form.instructions, choices, fillvalue="")):
+            guide.set_row(row, _LINE_POINTS * min(_lines(texts), _MOST_LINES))
+            for column, cell in enumerate(texts):
+                _write_text(guide, (row, column), cell, plain)
     return content.getvalue()
+
+
+def _lines(row: Sequence[str]) -> int:
+    """About how many lines the tallest cell takes, allowing for wide letters and for breaks between words."""
+    return max(sum(len(line.encode()) // (_WIDEST - 6) + 1 for line in cell.split("\n")) for cell in row)
 
 
 def _write_text(sheet: Worksheet, place: tuple[int, int], text: str, style: Format) -> None:

@@ -50,7 +50,7 @@ def grade_rows(path: Path) -> list[dict[str, Any]] | None:
 
 
 def _marks(annotation: Mapping[str, Any]) -> dict[str, str]:
-    marks = defaultdict(list)
+    marks = defaultdict[str, list[str]](list)
     for result in annotation["result"]:
         value = result.get("value") or {}
         if (given := next((value[key] for key in _VALUES if key in value), None)) is not None:

@@ -69,6 +69,10 @@ def write_sheet(
         notes.append(f"Also on an earlier sheet that has not come back: {counted(repeated, 'item')}.")
     if form.has_overlong_cell:
         notes.append(f"A text has over {MOST_LETTERS:,} characters, which a spreadsheet may cut short.")
+    if tall := form.tall_rows:
+        notes.append(
+            f"Taller than a spreadsheet's row, so open each cell to read it all: {counted(tall, 'item')}."
+        )
     if pictured := sum(map(_has_image, cards)):
         notes.append(f"Only the page can show the images in {counted(pictured, 'item')}.")
     whom = "Give it to someone who has not graded these items. " if second else ""

@@ -152,7 +152,7 @@ def _runs(system: str, file: str, columns: _Columns, judges: dict[str, str], rem
         sentence = f"In {counted(len(rows), 'run')} of {file}, {caveat.text}."
         if caveat.code is None:
             remarks.notes.append(sentence)
-        elif not texts and caveat.scorer in (name.partition(".")[0] for name in judges.values()):
+        elif not texts and caveat.scorer in {name.partition(".")[0] for name in judges.values()}:
             flagged[Blocker(caveat.code, sentence)] = np.isin(np.arange(len(ids)), rows)
     runs = Runs(
         system,
