@@ -100,6 +100,11 @@ def test_parts_that_cannot_be_shown_still_tell_runs_apart(part):
     assert one != other and not one[0].images and "secret" not in repr(one)
 
 
+@pytest.mark.parametrize("said", [{"parts": [{"text": "Yes"}]}, {"text": "Yes"}, {"utterance": "Yes"}])
+def test_a_message_in_another_form_is_not_lost(said):
+    assert "Yes" in read_chat([{"role": "model", **said}])[0].text
+
+
 def test_a_prompt_of_one_system_alone_is_dropped_and_a_shared_one_kept():
     def run(*prompts):
         return chat_response([*(Turn("system", text) for text in prompts), Turn("user", "Q")], "Q", "A")

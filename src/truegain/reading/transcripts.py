@@ -14,6 +14,7 @@ from typing import Any
 from truegain.core.transcript import Response, ToolCall, Turn
 
 _ROLES = {"developer": "system", "human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
+_CONTENTS = {"content", "parts", "tool_calls", "function_call", "refusal"}
 _REASONING = ("reasoning", "thinking", "redacted_thinking")
 _CALLS = ("tool_use", "server_tool_use", "function_call")
 _RESULTS = ("tool_result", "function_call_output")
@@ -89,7 +90,9 @@ def _turns(message: Mapping[str, Any]) -> Iterator[Turn]:
     """Anthropic puts tools' results inside the user's message, so one message can be several turns."""
     role = str(message.get("role") or "assistant").lower()
     # In OpenAI's Responses format, a call or its result stands in the list with no role.
-    parts = _parts(message.get("content")) if message.get("role") else [message]
+    parts = _parts(message.get("content") or message.get("parts")) if message.get("role") else [message]
+    if message.get("role") and not message.keys() & _CONTENTS:  # An unknown form must not pass for silence.
+        parts = [{key: value for key, value in message.items() if key != "role"}]
     calls = [*_parts(message.get("tool_calls")), *_parts(message.get("function_call"))]
     said = _parts(message.get("refusal"))
     for part in parts:
