@@ -209,6 +209,10 @@ def test_picking_a_class_whatever_its_spelling_and_only_where_the_models_differ(
     table = write_csv("table.csv", rows.values(), [*HEADER[:4], "question"])
     columns = ("--incumbent", "old", "--candidate", "new", "--report", "judge")
     assert truegain("audit", "start", table, *columns, "--out", "a.audit").status == 0
+    bar = ("--candidate", "new", "--report", "judge", "--out", "bar.audit")
+    assert [
+        truegain("audit", "start", table, *bar, side, 0.1).status for side in ("--at-most", "--at-least")
+    ] == [2, 0]
     audit = open_audit("a.audit")
     while ids := audit.next_items():
         for id in ids:

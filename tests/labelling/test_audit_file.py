@@ -114,6 +114,12 @@ def test_what_version_1_certified_passes_only_if_todays_gate_would_pass_it(name,
     assert [standing(status(file, "--json")) for file in ("old.audit", "record.json")] == [expected] * 2
 
 
+def test_a_version_1_file_with_several_candidates_undos_and_extensions_replays_as_it_did():
+    execute("old.audit", (VERSION_1 / "several.sql").read_text())
+    run = truegain("verify", VERSION_1 / "several_receipt.json", "old.audit", "--json")
+    assert run.fields["verified"] and run.fields["receipt_accepted"] and not run.fields["accepted"]
+
+
 @pytest.mark.parametrize("name", ["population", "ranking"])
 def test_a_version_2_file_and_its_record_verify_and_the_file_finishes(name):
     execute("a.audit", (VERSION_2 / f"{name}.sql").read_text())
@@ -127,7 +133,9 @@ def test_a_version_2_file_and_its_record_verify_and_the_file_finishes(name):
 def test_all_that_a_model_did_comes_back():
     turns = (Turn("user", "Hi", images=("data:,",)), Turn("assistant", calls=(ToolCall("run", "{}"),)))
     answers = [Response("Done.", turns, (("passages", "\ud83d"),)), None]
-    item = Item("7", "", "", answers, [[0.5], [None]], "c", {"t": ""}, [["why"], [""]], ["cannot tell", None], [1])
+    item = Item(
+        "7", "", "", answers, [[0.5], [None]], "c", {"t": ""}, [["why"], [""]], ["cannot tell", None], [1]
+    )
     settings = Settings(systems=["a", "b"], judges=["j"], choices=["No", "Yes"], grades=[0.0, 1.0])
     create_audit_file(Path("a.audit"), settings, [item])
     with AuditFile(Path("a.audit")) as file:
@@ -139,7 +147,10 @@ def test_the_file_is_private_and_holds_no_unnamed_column_or_login(monkeypatch, t
     home.mkdir()
     for variable, value in (("HOME", home), ("USER", "jmoreno"), ("LOGNAME", "jmoreno")):
         monkeypatch.setenv(variable, str(value))
-    logs = [Path(path).rename(home / path) for path in write_logs(edit=lambda _, row: row | {"mail": "a@b.invalid"})]
+    logs = [
+        Path(path).rename(home / path)
+        for path in write_logs(edit=lambda _, row: row | {"mail": "a@b.invalid"})
+    ]
     label_by_sheets(audit := started(logs))
     assert audit.stat().st_mode & 0o777 == 0o600
     assert [word for word in (b"jmoreno", b".invalid", b"common") if word in audit.read_bytes()] == []
@@ -189,7 +200,12 @@ def test_a_record_cannot_be_edited_labelled_or_reused_and_replaces_no_other_file
     assert truegain("audit", "sheet", "record.json", "--out", "sheet.csv").status == 2
     assert status("record.json", "--html", "page.html", "--examples").status == 2
     text = Path("record.json").read_text()
-    for old, new in (('"margin":0.0', '"margin":0.5'), ("[0.0,1.0]}", "[1.0,1.0]}"), ("0.8125", "0.9"), ("]}\n", "")):
+    for old, new in (
+        ('"margin":0.0', '"margin":0.5'),
+        ("[0.0,1.0]}", "[1.0,1.0]}"),
+        ("0.8125", "0.9"),
+        ("]}\n", ""),
+    ):
         Path("edited.json").write_text(text.replace(old, new))
         run = status("edited.json")
         assert run.status == 2 and "changed" in run.err

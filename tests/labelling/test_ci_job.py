@@ -38,7 +38,9 @@ def by_arithmetic(rows):
 )
 def test_the_documented_job(models, options, labelled, code):
     logs = [LOGS / f"{model}.eval" for model in models]
-    run = truegain("audit", "start", *logs, "--names", "old-model", "new-model", "--out", "release.audit", *options)
+    run = truegain(
+        "audit", "start", *logs, "--names", "old-model", "new-model", "--out", "release.audit", *options
+    )
     assert run.status == 0, run.err
     if labelled:
         truegain("audit", "sheet", "release.audit", "--out", "sheet.csv")

@@ -34,7 +34,9 @@ def test_the_page_reaches_the_verdict_that_the_library_gives(desk):
 
 def test_either_side_is_as_likely_to_be_the_candidate_whatever_the_judge_says(desk):
     items = list(desk.file.items())
-    first = np.array([shown_answers(desk.file, Task(row, (0, 1)))[0] == item.answers[1] for row, item in enumerate(items)])
+    first = np.array(
+        [shown_answers(desk.file, Task(row, (0, 1)))[0] == item.answers[1] for row, item in enumerate(items)]
+    )
     favoured = np.array([item.scores[1] > item.scores[0] for item in items])
     assert 0.38 < first[favoured].mean() < 0.62 and 0.38 < first[~favoured].mean() < 0.62
 
@@ -101,7 +103,8 @@ def test_labellers_on_two_servers_never_share_an_item(audit):
 
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
-    "options", [("--budget", 8), ("--overlap", 0.3), ("--scope", "set", "--budget", 8), ("--best", "--overlap", 0.3)]
+    "options",
+    [("--budget", 8), ("--overlap", 0.3), ("--scope", "set", "--budget", 8), ("--best", "--overlap", 0.3)],
 )
 def test_any_mix_of_labellers_undos_and_extensions_replays_to_the_same_state(options, seed, clock):
     rng, logs = np.random.default_rng(seed), write_logs((0.5, 0.62, 0.7)[: 2 + seed], n=80, seed=seed)

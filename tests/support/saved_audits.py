@@ -11,7 +11,9 @@ from truegain.workflows.saved_audit import open_audit
 def begin(paths, *options, out="a.audit"):
     """The run of `audit start`, with no budget unless one is given."""
     names = [Path(path).stem for path in paths]
-    score = ["--score", JUDGE] + ["--higher-is-better"] * {"--at-most", "--lower-is-better"}.isdisjoint(options)
+    score = ["--score", JUDGE] + ["--higher-is-better"] * {"--at-most", "--lower-is-better"}.isdisjoint(
+        options
+    )
     return truegain("audit", "start", *paths, "--names", *names, *score, "--out", out, *options)
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from truegain import auditing
-from truegain.auditing import AuditFamily
+from truegain.auditing import AuditFamily, Ranking
 from truegain.evidence.audit_contents import Grade, Item, Settings
 
 
@@ -40,7 +39,7 @@ class Design:
         for flags, places in ((self.absent, absent), (self.crashed, crashed)):
             flags[tuple(np.array(places, int).reshape(-1, 2).T)] = True
 
-    def begin(self, *, version: int = 2) -> "AuditFamily | auditing.Ranking":
+    def begin(self, *, version: int = 2) -> AuditFamily | Ranking:
         """The audit before any new grade."""
         settings, names = self.settings, self.settings.candidates
         human, missing = self._human(version), self.absent
@@ -59,7 +58,7 @@ class Design:
         } | {"rng": settings.seed + settings.salt}
         if settings.best:
             options |= {"human": None if human is None else by_name(human), "missing": by_name(missing)}
-            return auditing.Ranking(by_name(self.scores), answers=by_name(self.alike), **options)
+            return Ranking(by_name(self.scores), answers=by_name(self.alike), **options)
         return AuditFamily(
             self.scores[0] if settings.bar is None else settings.bar,
             by_name(self.scores),

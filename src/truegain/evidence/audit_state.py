@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from truegain.auditing import AuditFamily
+from truegain.auditing import AuditFamily, Ranking
 from truegain.evidence.audit_contents import CANNOT_TELL, Grade
 from truegain.evidence.audit_design import Design
 from truegain.evidence.audit_file import AuditFile, Event
@@ -159,6 +159,7 @@ class AuditState(Answers):
         self.going_on, self._untied = False, untied
         # The statistics number a bar as system 0.
         self._shift = int(file.settings.bar is not None)
+        self._trial: AuditFamily | Ranking | None = None
         self._seconds: dict[Task, None] = {}
         super().__init__(file, until)
 
@@ -178,9 +179,10 @@ class AuditState(Answers):
         """Whether a fixed set has its verdict, and items left that would narrow the interval."""
         if self.settings.scope != "set" or self.going_on or not self.finished:
             return False
-        trial = copy.deepcopy(self.engine)
-        trial.go_on()
-        return not trial.finished
+        if self._trial is None:
+            self._trial = copy.deepcopy(self.engine)
+            self._trial.go_on()
+        return not self._trial.finished
 
     @property
     def most_items(self) -> int:
@@ -239,12 +241,14 @@ class AuditState(Answers):
             if grade is not None and not self._known(task.row, system)
         }
         self.engine.record_grades(task.row, grades)
+        self._trial = None
         # Which items are graded twice is fixed at the start, whatever the first grade turns out to be.
         draw = hashlib.sha256(f"{self.settings.seed} overlap {task.row}".encode()).digest()[:6]
         if int.from_bytes(draw) < self.settings.overlap * 256**6:
             self._seconds[task._replace(second=True)] = None
 
     def _extend(self, budget: int | None) -> None:
+        self._trial = None
         if budget is None:
             self.engine.go_on()
             self.going_on = True

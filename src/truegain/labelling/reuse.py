@@ -32,7 +32,8 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
     for item in items:
         earlier = list(item.earlier or [None] * len(item.answers))
         for system, answer in enumerate(item.answers):
-            if answer is not None and (grades := found.get(graded := _graded(settings, item, system))):
+            gradable = not item.absent if settings.ask == "better" else answer is not None
+            if gradable and (grades := found.get(graded := _graded(settings, item, system))):
                 if earlier[system] is None:
                     earlier[system] = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
                     reused.add(graded)

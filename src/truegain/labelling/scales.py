@@ -25,6 +25,11 @@ def choices_for(items: Items, ask: str, grades: Sequence[object] | None) -> tupl
     if grades is not None and ask != "grade":
         raise ValueError(f"{setting('grades')} goes only with {setting('ask', 'grade')}")
     rising = items.higher_is_better
+    if not rising and items.kind != "grades":
+        raise ValueError(
+            f"a right class or a preferred answer is always the better, so {setting('lower_is_better')} and "
+            f"{setting('at_most')} do not apply. For a limit on errors, use {setting('at_least')} on the accuracy"
+        )
     if ask == "class":
         if items.kind != "classes":
             raise ValueError(

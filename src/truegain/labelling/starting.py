@@ -39,7 +39,10 @@ def lay_out(
         grades=values,
         cluster=items.request.cluster,
         slices=list(items.slices),
-        accounts=[each.to_dict() | {"system": _without_home(each.system), "file": PurePath(each.file).name} for each in items.accounts],
+        accounts=[
+            each.to_dict() | {"system": _without_home(each.system), "file": PurePath(each.file).name}
+            for each in items.accounts
+        ],
         **chosen,
     )
     _check_question(settings, items)

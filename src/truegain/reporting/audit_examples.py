@@ -7,6 +7,7 @@ from truegain.core.summary import Example
 from truegain.core.transcript import Response
 from truegain.evidence.audit_contents import Item, Settings
 from truegain.evidence.audit_findings import Findings
+from truegain.reporting.transcript_text import response_text
 
 _LONGEST_TEXT = 4000
 
@@ -66,11 +67,12 @@ def _parts(settings: Settings, item: Item, grades: Mapping[int, float]) -> Itera
 
 
 def _text(answer: Response | None) -> str:
-    if answer is None:
-        return "(no answer was given)"
-    calls = [f"[calls {call.name} {call.arguments}]" for turn in answer.turns for call in turn.calls]
-    return _cut("\n".join([*calls, answer.text]))
+    return "(no answer was given)" if answer is None else _cut(response_text(answer))
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]} […]"
+    return (
+        text
+        if len(text) <= _LONGEST_TEXT
+        else f"{text[: _LONGEST_TEXT // 2]} […] {text[-_LONGEST_TEXT // 2 :]}"
+    )

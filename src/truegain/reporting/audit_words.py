@@ -177,7 +177,10 @@ def _next_step(findings: Findings, usual: str) -> tuple[str, list[str]]:
     if budget := max((result.next_budget or 0 for result in findings.results.values()), default=0):
         return usual, audit_command("extend", path, *option("--budget", budget))
     undecided = [result for result in findings.results.values() if result.verdict == "undecided"]
-    if any(result.cannot_tell and result.graded_gain and -result.margin in result.graded_gain for result in undecided):
+    if any(
+        result.cannot_tell and result.graded_gain and -result.margin in result.graded_gain
+        for result in undecided
+    ):
         return "No further label can settle it. Mend the answers that are missing or could not be graded.", []
     if undecided and state.settings.scope != "set":
         return f"{usual} Start it with {setting('reuse', path.name)}.", []

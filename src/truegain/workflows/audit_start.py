@@ -72,6 +72,19 @@ def start_audit(
 
     Returns:
         The audit, to be labelled and read.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> for name, every in [("old", 2), ("new", 9)]:
+        ...     rows = [f"q{n},What is {n} + {n}?,{2 * n + (n % every == 0)},1" for n in range(200)]
+        ...     size = Path(f"{name}.csv").write_text("\\n".join(["id,question,answer,score", *rows]))
+        >>> audit = start_audit(["old.csv", "new.csv"], "sums.audit")
+        >>> while ids := audit.next_items(10):
+        ...     for id in ids:
+        ...         answers = audit.wanted(id).items()
+        ...         audit.record(id, {name: int(answer.text) % 2 == 0 for name, answer in answers})
+        >>> audit.result().verdict
+        'better'
     """
     path, codes = Path(out), checked_codes(allow)
     if os.path.lexists(path):

@@ -10,7 +10,7 @@ from truegain.auditing import AuditResult, RankingResult
 from truegain.core.checks import check_whole
 from truegain.core.files import write_atomically
 from truegain.core.gate import Gate
-from truegain.core.results import Result, Verdict
+from truegain.core.results import Result, Verdict, json_value
 from truegain.core.settings import setting
 from truegain.core.summary import Example, Summary
 from truegain.evidence.audit_contents import Settings
@@ -74,7 +74,7 @@ class AuditStatus(Result):
         return replace(found, gate=self.gate, examples=self.examples, notes=[*self.notes, *found.notes])
 
     def to_dict(self) -> dict[str, Any]:
-        return self.findings.to_dict()
+        return self.findings.to_dict() | {"accepted": self.accepted, "blockers": json_value(self.blockers)}
 
     def receipt(self) -> Receipt:
         """A receipt for ``truegain verify``. It holds no labeller's name."""

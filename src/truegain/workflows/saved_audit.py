@@ -29,9 +29,10 @@ class SavedAudit:
     An id is text, as it would be written in a CSV file, and so cannot be used as a position by mistake.
     """
 
+    _desk: Desk | None = None
+
     def __init__(self, path: FilePath) -> None:
         self.path = Path(path).absolute()
-        self._desk: Desk | None = None
 
     def next_items(self, n: int = 10) -> list[str]:
         """The ids of the next `n` items to grade. Each comes again until it is answered; none, at the end."""
@@ -159,7 +160,17 @@ class SavedAudit:
 
 
 def open_audit(path: FilePath) -> SavedAudit:
-    """Open an audit file, to label it or read its result."""
+    """Open an audit file, to label it or read its result.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> from truegain import start_audit
+        >>> rows = [f"q{n},Question {n},Reply {n},1,{int(n % 20 > 0)}" for n in range(300)]
+        >>> size = Path("model.csv").write_text("\\n".join(["id,question,answer,score,human", *rows]))
+        >>> started = start_audit("model.csv", "bar.audit", at_least=0.9, scope="set", human="human")
+        >>> open_audit("bar.audit").result(at_least=0.9).accepted
+        True
+    """
     audit = SavedAudit(path)
     audit._open()
     return audit
