@@ -197,6 +197,11 @@ def test_a_copied_tab_can_be_chosen(audit):
     assert load(audit, "both.xlsx", "--worksheet", "done").fields["new"] == 8
 
 
+def test_a_digit_is_no_grade_where_wrong_counts_as_one():
+    audit = audit_of("poor", "good", grades=[1.0, 0.0])
+    assert load(audit, save(fill(sheet(audit), lambda answer: "1"))).status == 2
+
+
 def test_doubt_is_about_one_answer(audit):
     rows = fill(sheet(audit, n=2), lambda answer: "Right")
     fields = load(audit, save([rows[0] | {"grade_1": "?"}, rows[1] | {"grade_1": "?", "grade_2": ""}])).fields

@@ -166,7 +166,9 @@ def _positions(sheet: Returned, settings: Settings) -> dict[str, int | None]:
     """For each filled cell that can be understood, its place among the choices, or None if unsure."""
     choices, columns = list(choices_of(settings)), _to_fill(settings, len(settings.systems))
     cells = {line.cells.get(name, "") for line in sheet.lines for name in columns} - {""}
-    synonyms = _SYNONYMS.get(tuple(map(resaved, choices)), {}) if settings.ask != "class" else {}
+    # Where grades count something bad, "1" or "yes" could mean either end of the scale.
+    has_synonyms = settings.ask == "better" or (settings.ask == "grade" and settings.higher_is_better)
+    synonyms = _SYNONYMS.get(tuple(map(resaved, choices)), {}) if has_synonyms else {}
     positions: dict[str, int | None] = dict.fromkeys(filter(is_unsure, cells))
     positions |= {cell: synonyms[resaved(cell)] for cell in cells if resaved(cell) in synonyms}
     return positions | {cell: choices.index(label) for cell, label in sheet.as_typed(cells, choices).items()}
