@@ -47,7 +47,7 @@ def short_answer(name: str) -> Response:
 
 
 def agent_run(name: str) -> Response:
-    """50 turns that share only the first with any other run: Markdown, code, maths, calls and long results."""
+    """50 turns of which other runs share only the first: Markdown, code, maths, calls, long results."""
     turns = [Turn("user", "Please mend the failing test.")]
     for step in range(24):
         said = (

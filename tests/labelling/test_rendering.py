@@ -15,11 +15,12 @@ from truegain.core.transcript import Response, ToolCall, Turn
 from truegain.labelling.rendering.prose import MOST_RENDERED, render
 from truegain.labelling.rendering.transcript import answer_html, text_html
 
-TAGS = """p div span b em strong s code pre figure figcaption blockquote hr ul ol li table thead tbody tr th td
-    h1 h2 h3 h4 h5 h6 button math mrow mstyle mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder
-    mover munderover menclose mtable mtr mtd"""
-ATTRIBUTES = """class dir value start aria-expanded accent accentunder columnalign display displaystyle fence form
-    largeop mathvariant movablelimits notation stretchy linethickness width minsize lspace rspace"""
+TAGS = """p div span b em strong s code pre figure figcaption blockquote hr ul ol li table thead tbody tr th
+    td h1 h2 h3 h4 h5 h6 button math mrow mstyle mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup
+    munder mover munderover menclose mtable mtr mtd"""
+ATTRIBUTES = """class dir value start aria-expanded accent accentunder columnalign display displaystyle
+    fence form largeop mathvariant movablelimits notation stretchy linethickness width minsize
+    lspace rspace"""
 # Each has a way to run, load or hide the word that is put at its @.
 PIECES = [
     *("@", " ", "\n", "\n\n", "    @", "# @", "> @", "- @", "7. @", "**@**", "`@`", "~~@~~", "|", "$", "\\"),

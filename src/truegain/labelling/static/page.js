@@ -97,6 +97,7 @@ function show(next) {
   if (!view.card) showMessage();
   else if (!sameCard) beginCard();
   showControls();
+  if (picks.length) sight.reveal(current());
   if (view.card) $("main").focus();
 }
 
@@ -130,7 +131,6 @@ function beginCard() {
   // A reload loses none of the grades given so far on a card with many answers.
   const [key, name, earlier] = JSON.parse(sessionStorage.picks ?? "[]");
   if (key === view.card.key && name === localStorage.name) picks = earlier;
-  if (picks.length) sight.reveal(current());
 }
 
 function needed() {
