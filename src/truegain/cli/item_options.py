@@ -59,7 +59,7 @@ def _add_scores(parser: ArgumentParser) -> None:
         "--empty",
         choices=("error", "drop", "lowest"),
         default="error",
-        help="refuse crashed or ungraded runs (the default), leave their scores unknown, or count them as wrong",
+        help="refuse crashed or ungraded runs (the default), leave them unknown, or count them as wrong",
     )
     repeated("--missing", metavar="TEXT", help="a cell that marks a failed grading, such as -1")
     add(

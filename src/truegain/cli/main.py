@@ -1,4 +1,4 @@
-"""The `truegain` command. Exit status: 0 yes, 1 no, 2 bad input, 3 labels still wanted."""
+"""The `truegain` command. Exit status: 0 ship, 1 not certified, 2 bad input, 3 a person is needed."""
 
 import io
 import json
@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from truegain import __version__
 from truegain.cli.arguments import Parser
 from truegain.cli.options import audit, certify, compare, plan, sample, verify
+from truegain.core.gate import Status
 
-BAD_INPUT = 2
 _STOPPED_BY_SIGNAL = 128
 
 
@@ -47,11 +47,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if signals or isinstance(error, KeyboardInterrupt):
             return _STOPPED_BY_SIGNAL + (signals[0] if signals else signal.SIGINT)
         message = _explain(error)
-        print(f"truegain: error: {message}", file=sys.stderr)
+        print(f"truegain: error: {_printable(message)}", file=sys.stderr)
         if "--json" in words:
             with suppress(ValueError):
                 _print(json.dumps({"error": message}))
-        return BAD_INPUT
+        return int(Status.BAD_INPUT)
     return status
 
 
@@ -80,6 +80,11 @@ def _explain(error: Exception) -> str:
     if isinstance(error, ValueError | OSError):
         return str(error)
     return f"unexpected {type(error).__name__}: {error}"
+
+
+def _printable(text: str) -> str:
+    """Names come from users' files, and must not drive the terminal."""
+    return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in text)
 
 
 def _print(text: str) -> None:

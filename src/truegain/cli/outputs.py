@@ -1,6 +1,7 @@
 """What a command hands back, and the checks on the paths that it will write."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,8 +10,15 @@ from typing import Any
 
 from truegain.core.summary import Summary
 
-# An option may replace only what it could have written itself, known by how the file begins.
-_REPLACEABLE = {"--html": (b"<!doctype html", "a page"), "--receipt": (b'"truegain-receipt"', "a receipt")}
+# An option may replace only what it could have written itself. Earlier pages were signed only at the foot.
+_REPLACEABLE = {
+    "--html": (
+        rb'(?s)^<!doctype html.*(<meta name="generator" content="truegain">|\xc2\xb7 truegain \d)',
+        "page",
+    ),
+    "--receipt": (rb'(?s)^.{0,100}"truegain-receipt"', "receipt"),
+}
+_BYTES_SEARCHED = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -46,12 +54,12 @@ def _check_replaceable(option: str, path: Path) -> None:
         raise ValueError(f"{option} {path} is not a regular file")
     if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise ValueError(f"{option} {path} is read-only. Choose another path")
-    if option not in _REPLACEABLE or (option == "--html" and path.suffix.lower() in (".html", ".htm")):
+    if option not in _REPLACEABLE:
         return
     mark, kind = _REPLACEABLE[option]
     with path.open("rb") as file:
-        start = file.read(100).lower()
-    if start.strip() and mark not in start:
+        start = file.read(_BYTES_SEARCHED).strip()
+    if start and not re.search(mark, start):
         raise ValueError(
-            f"{option} {path} would replace a table or other file that is not {kind}. Choose another path"
+            f"{option} {path} would replace a file that is not a {kind} from truegain. Choose another path"
         )

@@ -1,46 +1,24 @@
 """From the options of a table's commands to a layout, and back to the words of the next command."""
 
 from argparse import Namespace
-from typing import Any
 
 from truegain.core.summary import option
-from truegain.reading.layout import Layout
 
+_COLUMNS = ("incumbent", "candidate", "report", "gold", "cluster", "id", "by", "classes", "missing", "empty", "worksheet")
 _DEFAULTS = {"alpha": 0.05, "method": "betting", "empty": "error"}
 _SINGLE = ("id", "cluster", "by", "worksheet", "encoding", "epsilon", *_DEFAULTS)
 
 
-def layout_from(arguments: Namespace) -> Layout:
-    reports = list(dict.fromkeys(arguments.report))
-    given = (
-        "incumbent",
-        "candidate",
-        "gold",
-        "cluster",
-        "classes",
-        "missing",
-        "empty",
-        "worksheet",
-        "id",
-        "by",
-    )
-    return Layout(
-        **{name: vars(arguments).get(name) for name in given},  # type: ignore[arg-type]
-        report=reports[0] if reports else None,
-        more_reports=reports[1:],
-        witnesses=arguments.witness,
-    )
-
-
-def settings_of_test(arguments: Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in ("alpha", "epsilon", "method")}
+def columns_from(arguments: Namespace) -> dict[str, Any]:
+    """The attributes of a `Layout`."""
+    return {name: vars(arguments).get(name) for name in _COLUMNS} | {"witnesses": arguments.witness}
 
 
 def next_command(name: str, arguments: Namespace) -> list[str]:
     """The words of another command on the same files, with every option that bears on the verdict."""
     words = ["truegain", name, *(path_word(path) for path in arguments.files)]
     words += option("--incumbent", arguments.incumbent) + option("--candidate", arguments.candidate)
-    for repeated in ("report", "missing"):
+    for repeated in ("report", "missing", "allow"):
         words += [word for value in getattr(arguments, repeated) for word in option(f"--{repeated}", value)]
     for single in _SINGLE:
         if (value := getattr(arguments, single)) != _DEFAULTS.get(single):

@@ -36,10 +36,6 @@ class Labels:
     blockers: tuple[Blocker, ...] = ()
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(blocker.message for blocker in self.blockers)
-
-    @property
     def notes(self) -> tuple[str, ...]:
         """Every remark that is not a blocker."""
         return self.merges + self.doubts

@@ -201,10 +201,6 @@ def refuse_differing_indexes(columns: Mapping[str, Any]) -> None:
             )
 
 
-def refuse_reordering(name: str, column: Any, other_name: str, other: Any) -> None:
-    refuse_differing_indexes({name: column, other_name: other})
-
-
 def depth_of_caller() -> int:
     """The stack level of the first frame outside this library."""
     frames = enumerate(traceback.walk_stack(sys._getframe(1)), 1)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -36,6 +36,13 @@ def cased(text: str) -> str:
 def canonical(text: str) -> str:
     """The spelling by which labels and column names are compared."""
     return cased(text).casefold()
+
+
+def group_names(rows: Mapping[str, int], *, fold_case: bool) -> dict[str, str]:
+    """One name for all spellings of a slice or cluster, since a loss that is split in two may go unseen."""
+    key, names = canonical if fold_case else tidy, {"": ""}
+    commonest_first = sorted(rows, key=lambda cell: (-rows[cell], cell))
+    return {cell: names.setdefault(key(cell), cell.strip()) for cell in commonest_first}
 
 
 def as_number(label: Hashable) -> Decimal | None:

@@ -11,7 +11,9 @@ from truegain.core.wording import counted
 from truegain.reading.alignment import Joined
 from truegain.reading.grades import read_grades
 from truegain.reading.request import Request
-from truegain.reading.runs import Doubt, Mask, Remarks
+from truegain.reading.runs import Doubt, Mask, Remarks, Runs
+
+_ENOUGH_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,33 @@ def grade_runs(joined: Joined, request: Request) -> list[Graded]:
             crashed |= grades[s].crashed & (True if runs.answered is None else ~runs.answered)
             declared |= grades[s].declared
         scores[crashed] = np.nan
+        for column in scores.T:
+            _refuse_summary_row(runs, column)
         graded.append(Graded(scores, crashed, np.isnan(scores).any(axis=1) & ~crashed, declared))
     return graded
+
+
+def _refuse_summary_row(runs: Runs, scores: NDArray[np.float64]) -> None:
+    """A row at a table's end with a word for its id, and the mean of the others for a score that none has."""
+    for row in (0, len(scores) - 2, len(scores) - 1) if len(scores) >= _ENOUGH_ROWS and runs.place else ():
+        if not runs.ids[row].replace(" ", "").rstrip(":").isalpha():
+            continue
+        others = np.delete(scores, row)
+        others = others[~np.isnan(others)]
+        if (
+            others.size
+            and scores[row] not in others
+            and abs(scores[row] - others.mean()) <= np.ptp(others) / 100
+        ):
+            numbered = (
+                sum(not name.replace(" ", "").isalpha() for name in runs.ids[:100])
+                > min(len(scores), 100) / 2
+            )
+            if numbered or len(np.unique(others)) <= len(others) / _ENOUGH_ROWS:
+                raise ValueError(
+                    f"{runs.file}: a row holds the mean of the others, {runs.first(np.arange(len(scores)) == row)}. "
+                    "If it gives totals, delete it. If it is an item, move it from the end of the table"
+                )
 
 
 def settle_gaps(

@@ -9,7 +9,7 @@ import numpy as np
 
 from truegain.core.codes import number_ids, number_keys
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical, tidy
+from truegain.core.spelling import group_names
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.runs import Cells, Codes, Mask, Runs, cells
 
@@ -64,13 +64,6 @@ class Joined:
                 f"{listed(self.ids[lacking], 3)}"
             )
         return np.where(values == "", "(empty)", values)
-
-
-def group_names(written: Counter[str] | dict[str, int], *, fold_case: bool) -> dict[str, str]:
-    """One name for all spellings of a slice or cluster, since a loss that is split in two may go unseen."""
-    key, names = canonical if fold_case else tidy, dict[str, str]()
-    commonest_first = sorted(written, key=lambda cell: (-written[cell], cell))
-    return {cell: names.setdefault(key(cell), tidy(cell)) for cell in commonest_first}
 
 
 def join(systems: Sequence[Runs]) -> Joined:

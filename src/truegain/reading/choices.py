@@ -2,68 +2,39 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.core.label_check import Remedies, check_labels
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.grades import CANNOT_TELL, GAPS
-from truegain.reading.groups import MOST_LABELS, too_many_labels
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Remarks, Runs, among, cells
+from truegain.reading.runs import Cells, Runs, among, cells
 
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 
 
-def class_scores(runs: Runs, columns: Mapping[str, Cells], request: Request, remarks: Remarks) -> list[Runs]:
+def class_scores(
+    runs: Runs, columns: Mapping[str, Cells], class_of: Mapping[Any, Any], systems: Sequence[str]
+) -> list[Runs]:
     """Score each system 1 where it agrees with a judge's class. An empty answer is a crash."""
-    missing = {"", *CANNOT_TELL, *map(canonical, request.missing)}
-
-    def has_label(cell: str) -> bool:
-        return canonical(cell) not in missing
-
-    tallies = {name: Counter(column) for name, column in columns.items()}
-    for name, tally in tallies.items():
-        if len(tally) > MOST_LABELS:
-            raise too_many_labels(name)
-    labels = check_labels(
-        {
-            name: {cell: rows for cell, rows in tally.items() if has_label(cell)}
-            for name, tally in tallies.items()
-        },
-        classes=request.classes or None,
-        remedies=Remedies(
-            classes=f"list them all with {setting('classes')}",
-            missing="leave those cells empty",
-            scores=f"name them with {setting('score')}",
-        ),
-    )
-    remarks.notes += labels.notes
-    remarks.blockers += labels.blockers
-    remarks.classes = tuple(map(str, labels.classes))
-    judges = [name for name in columns if name not in request.systems]
-    spelled = {
-        name: cells(labels.class_of.get(cell, "") for cell in column) for name, column in columns.items()
-    }
+    spelled = {name: cells(class_of.get(cell, "") for cell in column) for name, column in columns.items()}
+    judges = {name: column for name, column in spelled.items() if name not in systems}
     return [
         replace(
             runs,
             system=system,
             answers=spelled[system],
             crashed=spelled[system] == "",
-            scores={
-                judge: np.where(spelled[judge] == "", np.nan, spelled[system] == spelled[judge])
-                for judge in judges
-            },
+            scores={name: np.where(by == "", np.nan, spelled[system] == by) for name, by in judges.items()},
         )
-        for system in request.systems
+        for system in systems
     ]
 
 

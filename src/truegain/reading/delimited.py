@@ -63,7 +63,7 @@ class DelimitedScan(Scan):
         return f"{self._unit} {next(islice(filled, row - 1, None)):,}"
 
     def recover(self) -> bool:
-        """Cells of several lines can be read only in one pass, in which DuckDB lets a stray quote hide rows."""
+        """Cells of several lines need a serial scan, in which DuckDB lets a stray quote hide rows."""
         if not self._parallel:
             return False
         self._parallel = False
@@ -82,7 +82,9 @@ class DelimitedScan(Scan):
         quoting = csv.QUOTE_MINIMAL if self._quote else csv.QUOTE_NONE
         with self._file.path.open(encoding="utf-8", newline="") as text:
             lines = islice(iter(lambda: text.readline(2 * LONGEST_ROW_BYTES), ""), self._top_lines, None)
-            reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True, quoting=quoting)
+            reader = csv.reader(
+                lines, delimiter=self._separator, skipinitialspace=True, strict=True, quoting=quoting
+            )
             first = self._top_lines + 1
             try:
                 for row, cells in enumerate(reader, self._top_rows + 1):

@@ -8,7 +8,7 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,6 +57,10 @@ File = Any
 
 def is_path(given: File) -> bool:
     return isinstance(given, str | os.PathLike)
+
+
+def several(given: File | Sequence[File]) -> list[File]:
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from truegain.core.settings import setting
 from truegain.core.spelling import tidy
 from truegain.core.wording import listed, quoted
+from truegain.reading.runs import Mask as Mask
 from truegain.reading.scan import literal
 from truegain.reading.source import Source
 
@@ -16,8 +17,6 @@ MOST_GROUPS = 2_000_000
 MOST_LABELS = 10_000
 _ROWS_SEARCHED_FIRST = 30_000
 _EVERY_ID_BYTES = 20_000_000
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -152,10 +151,10 @@ def _count(source: Source, cells: Mapping[str, str], table: str, ids: int | None
 
 
 def find_first_row(source: Source, position: int, cells: Sequence[str]) -> int:
-    """Where a column first holds one of these cells."""
+    """Where a column first holds one of these cells, or 0."""
     texts = ", ".join(map(literal, cells[:1000]))
     ((row,),) = source.query(f"SELECT min(row) FROM numbered WHERE c{position} IN ({texts})").fetchall()
-    return int(row)
+    return int(row or 0)
 
 
 def first_row(source: Source, position: int, cells: Sequence[str]) -> str:

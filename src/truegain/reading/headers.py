@@ -10,6 +10,23 @@ from truegain.core.spelling import canonical, tidy
 from truegain.core.wording import quoted
 
 MOST_ROWS_ABOVE_HEADER = 50
+# The usual names of each role, likeliest first.
+USUAL = {
+    "id": ("id", "item", "item_id", "sample_id", "question_id", "example_id", "doc_id", "qid", "uid"),
+    "question": ("question", "input", "query", "problem", "instruction", "text", "prompt"),
+    "reference": (
+        "reference",
+        "target",
+        "expected",
+        "expected_output",
+        "expected_answer",
+        "ground_truth",
+        "ideal",
+    ),
+    "answer": ("response", "completion", "output", "prediction", "generation", "model_answer", "answer"),
+    "score": ("score", "grade", "correct", "is_correct", "pass", "passed", "rating", "acc", "accuracy"),
+    "system": ("model", "model_name", "system"),
+}
 
 Reading = TypeVar("Reading")
 

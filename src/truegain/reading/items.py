@@ -20,7 +20,7 @@ from truegain.reading import dependence, fairness
 from truegain.reading.accounting import Account, Graded, grade_runs, settle_gaps
 from truegain.reading.alignment import Joined, join
 from truegain.reading.direction import higher_is_better
-from truegain.reading.files import is_path, local_file
+from truegain.reading.files import is_path, local_file, several
 from truegain.reading.human import human_grades
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.logs.formats import read_folder, read_log
@@ -148,7 +148,7 @@ def read_items(paths: Any, **settings: Any) -> Items:
     """
     if isinstance(paths, Mapping):
         settings["names"], paths = settings.get("names") or list(paths), list(paths.values())
-    given = paths if isinstance(paths, list | tuple) else [paths]
+    given = several(paths)
     request, remarks = Request(**settings), Remarks()
     if len(given) > 1 and request.systems:
         raise ValueError(
@@ -272,7 +272,7 @@ def _items(joined: Joined, request: Request, remarks: Remarks) -> Items:
         questions=questions,
         references=references,
         accounts=tuple(accounts),
-        notes=[*remarks.notes, *remarks.warnings],
+        notes=remarks.notes,
         blockers=list(dict.fromkeys(remarks.blockers)),
         doubts=remarks.doubts,
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.files import File, LocalFile
+from truegain.reading.files import LocalFile
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.scan import Scan
 from truegain.reading.source import Source, open_source
@@ -19,9 +19,8 @@ def id_of(position: int) -> str:
     return f"trim(c{position})"
 
 
-def file_names(files: Sequence[File]) -> list[str]:
+def file_names(paths: Sequence[Path]) -> list[str]:
     """A short name for each of several files: its own without the ending, or as much more as it takes."""
-    paths = [Path(file.name if isinstance(file, LocalFile) else file) for file in files]
     stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
     for names in (
         stems,
@@ -35,7 +34,7 @@ def file_names(files: Sequence[File]) -> list[str]:
 
 @contextmanager
 def open_tables(
-    files: Sequence[File], layout: Layout, *, with_gold: bool, shown: Sequence[str] | None = ()
+    files: Sequence[LocalFile], layout: Layout, *, with_gold: bool, shown: Sequence[str] | None = ()
 ) -> Iterator[Source]:
     """One file as it is, or several joined. `shown` are further columns that will be read; None is all."""
     names = layout.names(with_gold=with_gold)
@@ -50,7 +49,7 @@ def open_tables(
         raise ValueError(f"several files are matched by a column of ids: name it with {setting('id')}")
     with ExitStack() as stack:
         parts: dict[str, Source] = {}
-        for alias, file in zip(layout.files or file_names(files), files, strict=True):
+        for alias, file in zip(layout.files, files, strict=True):
             own = [name.removeprefix(f"{alias}.") for name in wanted]
             first = next(iter(parts.values()), None)
             parts[alias] = stack.enter_context(
@@ -93,7 +92,7 @@ class _Joined(Source):
         if len(repeating) > 1 or not needed.keys() >= set(repeating):
             self._refuse_repeats(repeating[-1])
         self._join(needed, kept, repeating)
-        self._account(needed, {homes[role] for role in (*MODELS, "gold") if role in homes})
+        self._account(needed, {homes[role] for role in MODELS})
 
     def find(self, name: str) -> int | None:
         parts = self._parts
@@ -116,7 +115,7 @@ class _Joined(Source):
         """Copy a file's ids and wanted columns, and tell whether an id repeats."""
         part, table = self._parts[alias], self._tables[alias]
         cells = "".join(f", c{self._columns[k][1]} AS c{k}" for k in kept if self._columns[k][0] == alias)
-        part.store(table, f"SELECT row, {id_of(part.position(self._id))} AS id{cells} FROM numbered")
+        part.store_with_ids(table, f"c{part.position(self._id)}", f"row{cells} FROM numbered")
         self.notes += [f"{part.name}: {note}" for note in part.notes]
         ((rows, ids, blank, first),) = self.connection.execute(
             f"SELECT count(*), count(DISTINCT id), count_if(id = ''), min(row) FILTER (id = '') FROM {table}"
@@ -155,8 +154,8 @@ class _Joined(Source):
             f"FROM {lead} {joins} ORDER BY {order}"
         )
 
-    def _account(self, needed: Collection[str], telling: Collection[str]) -> None:
-        """Report each file's unmatched rows. Leaving out answers or gold labels could change a verdict."""
+    def _account(self, needed: Collection[str], answering: Collection[str]) -> None:
+        """Report each file's unmatched rows. Those that a model answered are `lost`."""
         ((matched,),) = self.connection.execute("SELECT count(*) FROM joined").fetchall()
         examples = []
         for alias, table in self._tables.items():
@@ -165,16 +164,15 @@ class _Joined(Source):
             ).fetchall()
             self.unmatched[alias], name = rows, self._parts[alias].name
             examples.append(f"{name} has {listed(ids or ())}")
-            if not rows:
-                continue
-            fact = (
-                f"Left out {counted(rows, 'row')} of {name}, with ids such as {listed(ids)}, for lack of a "
-                f"match in {' or '.join(self._parts[other].name for other in needed if other != alias)}."
-            )
-            if alias in telling:
-                self.warnings.append(f"{fact} If those are the hard items, they could overturn the verdict.")
-            else:
-                self.notes.append(fact)
+            if rows:
+                self.notes.append(
+                    f"Left out {counted(rows, 'row')} of {name}, with ids such as {listed(ids)}, for lack of a "
+                    f"match in {' or '.join(self._parts[other].name for other in needed if other != alias)}."
+                )
+        if any(self.unmatched.values()):
+            sizes = (f"SELECT id, count(*) AS n FROM {self._tables[alias]} GROUP BY id" for alias in answering)
+            left = f"SELECT max(n) AS n FROM ({' UNION ALL '.join(sizes)}) ANTI JOIN joined USING (id) GROUP BY id"
+            self.lost = int(self.connection.execute(f"SELECT sum(n) FROM ({left})").fetchall()[0][0] or 0)
         if not matched:
             raise ValueError(f"no id is in every file of answers and labels: {'; '.join(examples)}")
         self.notes.append(f"Matched {counted(matched, 'row')} by {quoted(self._id)}.")

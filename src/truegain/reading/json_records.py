@@ -133,7 +133,10 @@ class JsonScan(Scan):
             raise ValueError(
                 f"{self._file.name} is not a list of records. From pandas, save it with orient='records'"
             )
-        found = {key: count_found(map(dotted, fields_of(lists[key][:100], self._wanted)), self._wanted) for key in lists}
+        found = {
+            key: count_found(map(dotted, fields_of(lists[key][:100], self._wanted)), self._wanted)
+            for key in lists
+        }
         best = [key for key in lists if found[key] == max(found.values())]
         if len(best) > 1:
             raise ValueError(f"{self._file.name} holds several tables, {listed(best)}. Keep one")

@@ -21,7 +21,7 @@ class Layout:
     Attributes:
         incumbent: The answers of the model in use.
         candidate: The answers of the model that would replace it.
-        report: A judge's noisy labels.
+        report: A judge's noisy labels. Of a list, all but the first go to `more_reports`.
         gold: True labels, empty where there are none.
         cluster: What several dependent rows share.
         witnesses: Pairs of a label and a true/false column that marks where it is unlikely.
@@ -51,6 +51,10 @@ class Layout:
     files: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.report, list | tuple):
+            first, *others = dict.fromkeys(self.report or [None])
+            object.__setattr__(self, "report", first)
+            object.__setattr__(self, "more_reports", [*others, *self.more_reports])
         if self.empty not in ("error", "drop", "label"):
             raise ValueError(f"empty must be 'error', 'drop' or 'label', got {self.empty!r}")
 

@@ -3,38 +3,36 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.gate import Blocker
-from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
+from truegain.core.label_check import Labels
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical
+from truegain.core.spelling import canonical, group_names
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.files import File, local_file
+from truegain.reading.class_labels import checked_labels
+from truegain.reading.files import File, is_path, local_file, several
+from truegain.reading.grades import CANNOT_TELL
 from truegain.reading.groups import (
-    MOST_LABELS,
+    MOST_GROUPS,
     Groups,
     Mask,
     count_groups,
     find_columns,
-    find_first_row,
     first_row,
     refuse_too_many_labels,
-    too_many_labels,
 )
 from truegain.reading.joining import file_names, open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
-from truegain.reading.repeats import id_column, repeat_warnings
+from truegain.reading.repeats import find_repeats, id_column
 from truegain.reading.source import Source
-from truegain.reading.stray_rows import check_stray_rows
 
 _INSIDE = {"true": True, "t": True, "yes": True, "y": True, "1": True}
 _INSIDE |= {"false": False, "f": False, "no": False, "n": False, "0": False}
-# With more classes than this, answers are open-ended, and both models may well miss the true one.
-_MOST_CLOSED_CLASSES = 20
 
 Column = NDArray[np.object_]
 
@@ -48,7 +46,8 @@ class Records:
         incumbent: Each group's label, in the spelling of `classes`. So too `candidate`.
         reports: Each judge's labels, by the name of its column.
         gold: The gold labels, with None where there is none.
-        skipped: The groups that a labeller passed over on a sheet. `unfilled` are those after its last label.
+        skipped: The groups that a labeller passed over or could not decide.
+        unfilled: Those after the last label on a sheet.
         clusters: Each group's cluster. So too `slices`.
         witnesses: For each label, the groups in its witness region.
         counts: The rows in each group.
@@ -56,8 +55,12 @@ class Records:
         dropped_rows: The rows left out for an empty cell.
         empty_labels: The empty cells that were counted as a class.
         unmatched: For each of several files, the rows left out for lack of a match.
-        notes: What was noticed or done. `warnings` are the remarks that could overturn a verdict.
+        lost: The rows, dropped or unmatched, on which the candidate might have lost.
+        notes: What was noticed or done.
+        blockers: What could overturn a verdict.
         groups: The same groups as the file spells them.
+        repeats: If an id is on several rows, the blocker for a verdict that would not hold on `by_id`.
+        by_id: The same records, with those ids as their clusters.
     """
 
     layout: Layout
@@ -76,10 +79,12 @@ class Records:
     dropped_rows: int
     empty_labels: int
     unmatched: dict[str, int]
+    lost: int
     notes: list[str]
-    warnings: list[str]
     blockers: list[Blocker]
     groups: Groups
+    repeats: Blocker | None = None
+    by_id: "Records | None" = None
 
     @property
     def report(self) -> Column | None:
@@ -106,7 +111,7 @@ def read_records(files: File | Sequence[File], layout: Layout, *, encoding: str 
     """Read and check a table, or several that are joined by id.
 
     Args:
-        files: One path, or several.
+        files: One path or data frame, or several.
         layout: Which column plays which part.
         encoding: The encoding of text that is not UTF-8.
 
@@ -129,11 +134,17 @@ def opened(
     shown: Sequence[str] | None = (),
     encoding: str | None = None,
 ) -> Iterator["OpenTable"]:
-    given = files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
-    if len(given) > 1 and not layout.files:
-        layout = replace(layout, files=file_names(given))
+    given = several(files)
     with ExitStack() as stack:
-        tables = [stack.enter_context(local_file(file, encoding=encoding)) for file in given]
+        tables = [
+            stack.enter_context(local_file(one, encoding=encoding, number=k))
+            for k, one in enumerate(given, 1)
+        ]
+        if len(given) > 1 and not layout.files:
+            paths = [
+                Path(one if is_path(one) else table.name) for one, table in zip(given, tables, strict=True)
+            ]
+            layout = replace(layout, files=file_names(paths))
         source = stack.enter_context(open_tables(tables, layout, with_gold=sheet is None, shown=shown))
         yield OpenTable(source, layout, None if sheet is None else sheet(source, layout))
 
@@ -149,17 +160,38 @@ class OpenTable:
         self.ids = ids = id_column(source, layout)
         if layout.id is None and ("cluster" in positions or ids in positions.values()):
             ids = None
-        self.groups = count_groups(source, positions, marked_rows=list(sheet.rows) if sheet else (), ids=ids)
-        if ids is not None and self.groups.ids_repeat:
-            source.warnings += repeat_warnings(source, ids, positions.get("cluster"))
-        if sheet is not None:
-            self.groups = sheet.joined(self.groups)
+        self.groups = self._counted(positions, ids)
+        self._repeats = find_repeats(
+            source, ids, positions.values(), positions.get("cluster"), sure=self.groups.ids_repeat
+        )
+
+    def _counted(self, positions: Mapping[str, int], ids: int | None = None) -> Groups:
+        marked = list(self._sheet.rows) if self._sheet else []
+        groups = count_groups(self.source, positions, marked_rows=marked, ids=ids)
+        return self._sheet.joined(groups) if self._sheet else groups
 
     def records(self) -> Records:
         """Deal with empty cells, and refuse columns that cannot be what their role says."""
+        records = self._records(self.groups, "cluster")
+        if self._repeats is None:
+            return records
+        blocker, position, distinct = self._repeats
+        if distinct > MOST_GROUPS // 2:  # Too many clusters to work the verdict out that way too.
+            return replace(records, blockers=[*records.blockers, blocker])
+        by_id = self._records(self._counted({**self.positions, "id": position}), "id")
+        return replace(records, repeats=blocker, by_id=by_id)
+
+    def _records(self, counted_groups: Groups, cluster_role: str) -> Records:
         source, layout = self.source, self.layout
-        groups = self._without_empty_cells()
-        labels = self._checked_labels(groups)
+        groups, lost = self._without_empty_cells(counted_groups)
+        positions = {role: self.positions[role] for role in layout.label_roles}
+        unsure, written = self._cannot_tell(groups), groups.columns.get("gold")
+        gold_name = source.names[self.positions["gold"]] if "gold" in self.positions else str(layout.gold)
+        decided = groups.only(~unsure)
+        tally = None if written is None else (gold_name, decided.tally(decided.columns["gold"]))
+        labels = checked_labels(
+            source, groups, positions, gold=tally, classes=layout.classes, is_empty=layout.is_empty
+        )
         keys = {cell: labels.keys[label] for cell, label in labels.class_of.items()}
         columns = {
             role: groups.columns[role].respelled(lambda cell: keys.get(cell, EMPTY_LABEL))
@@ -172,44 +204,50 @@ class OpenTable:
             spelled[EMPTY_LABEL] = EMPTY_LABEL
             source.notes.append(f"Counted {counted(empties, 'empty cell')} as a label of its own.")
         gold = None
-        if "gold" in columns:
+        if written is not None:
             gold = columns["gold"].array()
             gold[gold == EMPTY_LABEL] = None
-        clusters, slices = (
-            groups.columns[role].respelled(lambda cell: cell.strip() or "(empty)").array()
-            if role in groups.columns
-            else None
-            for role in ("cluster", "by")
-        )
-        skipped, unfilled = (
-            self._sheet.gaps(groups) if self._sheet else np.zeros((2, len(groups.counts)), bool)
-        )
+        skipped, unfilled = self._sheet.gaps(groups) if self._sheet else np.zeros((2, len(unsure)), bool)
+        if written is not None and self._sheet is None:
+            # Both count against the claim. A receipt's digest has never held marks declared missing.
+            unfilled = unsure & written.where(layout.is_empty)
         return Records(
             layout=layout,
             incumbent=columns["incumbent"].array(),
             candidate=columns["candidate"].array(),
             reports={name: columns[role].array() for role, name in layout.judges.items()},
             gold=gold,
-            skipped=skipped,
+            skipped=skipped | (unsure & ~unfilled),
             unfilled=unfilled,
-            clusters=clusters,
-            slices=slices,
+            clusters=_group_column(groups, cluster_role),
+            slices=_group_column(groups, "by"),
             witnesses=self._witness_masks(groups, labels),
             counts=groups.counts,
             classes=sorted(spelled),
             spelled=spelled,
-            dropped_rows=int(self.groups.counts.sum() - groups.counts.sum()),
+            dropped_rows=int(counted_groups.counts.sum() - groups.counts.sum()),
             empty_labels=empties,
             unmatched=source.unmatched,
+            lost=lost + source.lost,
             notes=[*source.notes, *labels.notes],
-            warnings=[*source.warnings, *labels.warnings],
-            blockers=source.blockers,
+            blockers=[*source.blockers, *labels.blockers],
             groups=groups,
         )
 
-    def _without_empty_cells(self) -> Groups:
-        source, layout, groups = self.source, self.layout, self.groups
-        gaps, unanswered, abstained = np.zeros(len(groups.counts), bool), [], {}
+    def _cannot_tell(self, groups: Groups) -> Mask:
+        """The groups whose gold cell says that a person could not decide, unless that is a class."""
+        if "gold" not in groups.columns:
+            return np.zeros(len(groups.counts), bool)
+        answers = [
+            cell for role in MODELS for cell in groups.columns[role].values if not self.layout.is_empty(cell)
+        ]
+        marks = set(CANNOT_TELL) - set(map(canonical, self.layout.classes or answers))
+        return groups.columns["gold"].where(lambda cell: canonical(cell) in marks)
+
+    def _without_empty_cells(self, groups: Groups) -> tuple[Groups, int]:
+        """The groups that stay, and the number of other rows on which the models might differ."""
+        source, layout = self.source, self.layout
+        gaps = np.zeros(len(groups.counts), bool)
         for role, position in self.positions.items():
             is_label = role in layout.label_roles
             if role in ("gold", "by") or (layout.empty == "label" and is_label):
@@ -224,75 +262,19 @@ class OpenTable:
                     f"{first_row(source, position, list(cells))}. Fill them in, or pass "
                     f"{setting('empty', 'drop')} to leave those rows out{choices}"
                 )
-            if empty.any() and role in MODELS:
-                unanswered.append(f"{name} gave no answer on {counted(groups.total(empty), 'row')}")
-            if role in layout.judges:
-                abstained[name] = empty
             gaps |= empty
-        self._check_abstentions(abstained)
         if gaps.all():
             raise ValueError(
                 f"every row of {source.name} has an empty cell, so {setting('empty', 'drop')} leaves nothing"
             )
-        if gaps.any():
-            source.notes.append(
-                f"Dropped {groups.total(gaps):,} of {counted(int(groups.counts.sum()), 'row')} for an empty "
-                "cell. The result is about rows like those that remain."
-            )
-        if unanswered:
-            source.warnings.append(
-                f"{' and '.join(unanswered)}. Those were left out, so a failure to answer costs nothing and "
-                f"could overturn the verdict. {setting('empty', 'label')} counts it as an answer."
-            )
-        return groups.only(~gaps)
-
-    def _check_abstentions(self, abstained: Mapping[str, Mask]) -> None:
-        """A judge that chooses which rows are dropped could spoil a verdict that should not rest on it."""
-        for name, rows in abstained.items():
-            fault = f"{name} gave no label on {counted(self.groups.total(rows), 'row')}"
-            remedy = f"{setting('empty', 'label')} keeps them, with no label as a class of its own"
-            if any((rows & ~others).any() for others in abstained.values()):
-                raise ValueError(
-                    f"{fault}. Dropping those for every judge would let this one spoil the others. {remedy}"
-                )
-            if rows.any() and "gold" in self.groups.columns:
-                self.source.warnings.append(
-                    f"{fault}. Those were left out of the test on gold labels too, so the judge's gaps could "
-                    f"overturn the verdict. {remedy}."
-                )
-
-    def _checked_labels(self, groups: Groups) -> Labels:
-        layout, source = self.layout, self.source
-        names = {role: source.names[self.positions[role]] for role in layout.label_roles}
-        if "gold" in groups.columns:
-            gold = source.names[self.positions["gold"]] if self._sheet is None else str(layout.gold)
-            names["gold"] = f"{gold} (sheet)" if gold in names.values() else gold
-        tallies = {}
-        for role, name in names.items():
-            tally = groups.tally(groups.columns[role])
-            if len(tally) > MOST_LABELS:
-                raise too_many_labels(name)
-            tallies[name] = {cell: rows for cell, rows in tally.items() if not layout.is_empty(cell)}
-        remedies = Remedies(
-            classes=f"list them all in {setting('classes')}",
-            missing=f"name it with {setting('missing')}",
-            scores="use `truegain compare`",
+        if not gaps.any():
+            return groups, 0
+        source.notes.append(
+            f"Dropped {groups.total(gaps):,} of {counted(int(groups.counts.sum()), 'row')} for an empty cell."
         )
-        classes = None if layout.classes is None else list(dict.fromkeys(layout.classes))
-        try:
-            labels = check_labels(tallies, classes=classes, gold=names.get("gold"), remedies=remedies)  # type: ignore[arg-type]
-            if classes is None and "gold" in names:
-                _refuse_new_gold(labels, tallies, names["gold"], remedies)
-        except LabelError as error:
-            role = next((role for role, name in names.items() if name == error.column), "")
-            if role in self.positions and error.values:
-                row = find_first_row(source, self.positions[role], list(map(str, error.values)))
-                error.args = (f"{error}. The first is in {source.name} at {source.place(row)}",)
-            raise
-        if classes is None:
-            canonicals = {role: groups.columns[role].respelled(canonical) for role in layout.label_roles}
-            source.notes += check_stray_rows(source, self.positions, groups, canonicals)
-        return labels
+        old, new = (groups.columns[role] for role in MODELS)
+        may_differ = (old.array() != new.array()) | old.where(layout.is_empty)
+        return groups.only(~gaps), groups.total(gaps & may_differ)
 
     def _witness_masks(self, groups: Groups, labels: Labels) -> dict[str, Mask]:
         masks = {}
@@ -319,18 +301,8 @@ def _is_blank(cell: str) -> bool:
     return not ("!" <= cell < "~" or canonical(cell))
 
 
-def _refuse_new_gold(
-    labels: Labels, tallies: Mapping[str, Mapping[str, int]], gold: str, remedies: Remedies
-) -> None:
-    """A slip of the pen would count as "neither is right"."""
-    known = {labels.class_of[cell] for name, tally in tallies.items() if name != gold for cell in tally}
-    unknown = [cell for cell in tallies[gold] if labels.class_of[cell] not in known]
-    if unknown and len(known) <= _MOST_CLOSED_CLASSES:
-        rows = counted(sum(tallies[gold][cell] for cell in unknown), "row")
-        raise LabelError(
-            f"column {quoted(gold)} holds {listed(unknown)} ({rows}), but the labels are "
-            f"{listed(sorted(map(str, known)))}. Mend the spelling or, for a non-answer, {remedies.missing}. "
-            f"If it is a class that no model ever gave, {remedies.classes}",
-            gold,
-            unknown,
-        )
+def _group_column(groups: Groups, role: str) -> Column | None:
+    if (texts := groups.columns.get(role)) is None:
+        return None
+    names = group_names(groups.tally(texts), fold_case=role == "by")
+    return texts.respelled(lambda cell: names.get(cell) or "(empty)").array()

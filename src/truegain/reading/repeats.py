@@ -1,14 +1,18 @@
-"""Noticing that an item has several rows, which would pass for independent records."""
+"""Noticing that an item or a source has several rows, which would pass for independent records."""
 
+from collections.abc import Collection
+
+from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, quoted
-from truegain.reading.headers import loose
+from truegain.reading.dependence import is_id_name, may_name_a_source
+from truegain.reading.headers import USUAL, loose
 from truegain.reading.joining import id_of
 from truegain.reading.layout import Layout
 from truegain.reading.source import Source
 
-_THINGS = ("item", "doc", "example", "sample", "question", "prompt", "task", "instance", "record", "ticket")
-_ID_NAMES = ("id", *(f"{thing} id" for thing in _THINGS), "uid", "uuid", "qid", "item")
+_ROWS_SEARCHED_FIRST = 100_000
+_MOST_SEARCHED = 5
 
 
 def id_column(source: Source, layout: Layout) -> int | None:
@@ -16,23 +20,44 @@ def id_column(source: Source, layout: Layout) -> int | None:
     if layout.id is not None:
         return source.position(layout.id)
     names = [loose(name) for name in source.names]
-    return next((names.index(name) for name in _ID_NAMES if name in names), None)
+    usual = (names.index(name) for name in map(loose, USUAL["id"]) if name in names)
+    return next(usual, next((j for j, name in enumerate(names) if is_id_name(name)), None))
 
 
-def repeat_warnings(source: Source, position: int, cluster: int | None) -> list[str]:
-    """A warning if an id is on several rows or, with clusters, in several clusters."""
+def find_repeats(
+    source: Source, ids: int | None, used: Collection[int], cluster: int | None, *, sure: bool
+) -> tuple[Blocker, int, int] | None:
+    """The blocker for the column of ids that repeats the most, its position, and its distinct values.
+
+    Unless it is `sure` that the items' `ids` repeat, only the top of a long table is searched.
+    """
+    titles = {j: source.title(j) for j in range(len(source.names)) if j not in used and cluster is None}
+    others = [j for j, name in titles.items() if j != ids and is_id_name(name) and may_name_a_source(name)]
     units = "count(*)" if cluster is None else f"count(DISTINCT {id_of(cluster)})"
-    ((rows, items, repeated, example),) = source.query(
-        "SELECT sum(size), count(*), count_if(units > 1), min(id) FILTER (units > 1) FROM "
-        f"(SELECT {id_of(position)} AS id, count(*) AS size, {units} AS units FROM filled GROUP BY id) "
-        "WHERE id <> ''"
-    ).fetchall()
-    if not repeated:
-        return []
-    name = source.title(position)
-    fault = "repeats" if cluster is None else "has the same id in several clusters"
-    return [
-        f"Column {quoted(name)} {fault}, as with {quoted(example)}: {counted(int(rows), 'row')} have "
-        f"{counted(items, 'id')}. Rows of one item are not independent, so the evidence is weaker than it "
-        f"looks. Pass {setting('cluster', name)} to count each item once."
+
+    def counts(position: int, table: str) -> tuple[int, int, int, str]:
+        return source.query(  # type: ignore[return-value]
+            "SELECT sum(size), count(*), count_if(units > 1), min(id) FILTER (units > 1) FROM (SELECT "
+            f"{id_of(source.use(position))} AS id, count(*) AS size, {units} AS units FROM {table} GROUP BY id) "
+            "WHERE id <> ''"
+        ).fetchall()[0]
+
+    suspects = [
+        j for j in others[:_MOST_SEARCHED] if counts(j, f"(FROM filled LIMIT {_ROWS_SEARCHED_FIRST})")[2]
     ]
+    found = {j: counts(j, "filled") for j in ([ids] if sure and ids is not None else []) + suspects}
+    # An id that every row has names the run, and not a source.
+    repeating = [
+        j for j, (_, distinct, repeats, _) in found.items() if repeats and (distinct > 1 or j == ids)
+    ]
+    if not repeating:
+        return None
+    position = min(repeating, key=lambda j: found[j][1])
+    (rows, distinct, _, example), name = found[position], source.title(position)
+    fault = "repeats" if cluster is None else "has the same id in several clusters"
+    message = (
+        f"Column {quoted(name)} {fault}, as with {quoted(example)}: {counted(int(rows), 'row')} have "
+        f"{counted(distinct, 'id')}. Rows that share one are not independent, so the evidence is weaker than it "
+        f"looks. Pass {setting('cluster', name)} to count them once."
+    )
+    return Blocker("dependent-items", message), position, distinct

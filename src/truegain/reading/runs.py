@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import quoted
-from truegain.reading.limits import MOST_RUNS as MOST_RUNS
-from truegain.reading.limits import too_many_runs as too_many_runs
 
 Cells = NDArray[Any]
 Codes = NDArray[np.intp]
@@ -99,7 +97,6 @@ class Remarks:
     notes: list[str] = field(default_factory=list)
     blockers: list[Blocker] = field(default_factory=list)
     doubts: dict[Blocker, Doubt] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
     classes: tuple[str, ...] = ()
 
     def block(self, code: str, message: str, doubt: Doubt | None = None) -> None:

@@ -39,7 +39,3 @@ def file_literal(path: Path) -> str:
 def is_empty(column: str) -> str:
     """An SQL test that agrees with `tidy(cell) == ""`."""
     return rf"regexp_full_match({column}, '[\s\pZ\x{{0b}}\x{{1c}}-\x{{1f}}\x{{85}}\x{{feff}}\x{{200b}}]*')"
-
-
-class AmbiguousFileError(ValueError):
-    pass

@@ -12,30 +12,13 @@ from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
 from truegain.reading.dependence import is_id_name, may_name_a_source
 from truegain.reading.files import LocalFile
-from truegain.reading.headers import loose
+from truegain.reading.headers import USUAL, loose
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells
 from truegain.reading.scan import literal
 from truegain.reading.source import Source, open_source
 
-# The usual names of each role, likeliest first.
-USUAL = {
-    "id": ("id", "item", "item_id", "sample_id", "question_id", "example_id", "doc_id", "qid", "uid"),
-    "question": ("question", "input", "query", "problem", "instruction", "text", "prompt"),
-    "reference": (
-        "reference",
-        "target",
-        "expected",
-        "expected_output",
-        "expected_answer",
-        "ground_truth",
-        "ideal",
-    ),
-    "answer": ("response", "completion", "output", "prediction", "generation", "model_answer", "answer"),
-    "score": ("score", "grade", "correct", "is_correct", "pass", "passed", "rating", "acc", "accuracy"),
-    "system": ("model", "model_name", "system"),
-}
 PAIR_COLUMNS = [
     (f"{stem}_{a}", f"{stem}_{b}") for stem in ("model", "system", "generator") for a, b in ("ab", "12")
 ]

@@ -1,5 +1,6 @@
 """Tables of scores: a file per system, a row per system and item, or a column per system."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,14 @@ from truegain.core.spelling import canonical
 from truegain.core.transcript import Response
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import class_scores, is_side_mark, preference_scores
+from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS, are_verdicts, numbers_in
-from truegain.reading.headers import words_of
+from truegain.reading.groups import count_groups
+from truegain.reading.headers import USUAL, words_of
 from truegain.reading.human import item_labels
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
-from truegain.reading.score_columns import PAIR_COLUMNS, USUAL, ScoreTable
+from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
 from truegain.reading.transcripts import chat_response, first_question, read_chat
 
 # Rows that share an id but differ in one of these are not reruns of one item.
@@ -329,7 +332,20 @@ def _classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table)
     runs = _fetch(table, needs_id=False)
     human = human_labels(runs)
-    systems = class_scores(runs, {name: table[key] for name, key in keys.items()} | human, request, remarks)
+    missing = {"", *CANNOT_TELL, *map(canonical, request.missing)}
+    labels = checked_labels(
+        table.source,
+        count_groups(table.source, positions),
+        positions,
+        gold=next(((name, Counter(column)) for name, column in human.items()), None),
+        classes=request.classes or None,
+        is_empty=lambda cell: canonical(cell) in missing,
+    )
+    remarks.notes += labels.notes
+    remarks.blockers += labels.blockers
+    remarks.classes = tuple(map(str, labels.classes))
+    columns = {name: table[key] for name, key in keys.items()} | human
+    systems = class_scores(runs, columns, labels.class_of, request.systems)
     return [_without_human(own, request.human, human) for own in systems]
 
 

@@ -49,8 +49,8 @@ class Source:
         self.name, self.size, self.names = name, size, scan.names
         self.notes: list[str] = []
         self.blockers: list[Blocker] = []
-        self.warnings: list[str] = []
         self.unmatched: dict[str, int] = {}
+        self.lost = 0
         self.scan, self.connection, self.scratch = scan, connection, scratch
         self._used: dict[int, None] = {} if watched is None else {watched: None}
         self._is_body = self._is_watched = "true"
@@ -122,7 +122,9 @@ class Source:
         with _failures_named(self.name):
             try:
                 # Stored first: a result that is streamed could meet a faulty row after this call returns.
-                self.connection.execute((statement or "CREATE OR REPLACE TEMP TABLE answer AS ") + tables + sql)
+                self.connection.execute(
+                    (statement or "CREATE OR REPLACE TEMP TABLE answer AS ") + tables + sql
+                )
             except duckdb.Error as error:
                 if isinstance(error, duckdb.InterruptException | duckdb.OutOfMemoryException):
                     raise
@@ -155,8 +157,12 @@ class Source:
                 )
         if headers:
             patterns = [places for places, *_ in headers]
-            self._is_body = f"CASE WHEN {self._is_watched} THEN NOT list_contains({patterns}, {named}) ELSE true END"
-            self.notes.append(f"Skipped {counted(sum(row[1] for row in headers), 'repeat')} of the header row.")
+            self._is_body = (
+                f"CASE WHEN {self._is_watched} THEN NOT list_contains({patterns}, {named}) ELSE true END"
+            )
+            self.notes.append(
+                f"Skipped {counted(sum(row[1] for row in headers), 'repeat')} of the header row."
+            )
 
     def find_rows(self, cells: Mapping[str, Iterable[str]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The rows, in order, that equal one of these combinations of cells, and which one each equals."""
@@ -208,7 +214,9 @@ def open_source(
         if not "".join(scan.names).strip():
             raise ValueError(f"{file.name} is empty: it has no column names")
         if len(scan.names) > MOST_COLUMNS:
-            raise ValueError(f"{file.name} has {len(scan.names):,} columns, and the limit is {MOST_COLUMNS:,}")
+            raise ValueError(
+                f"{file.name} has {len(scan.names):,} columns, and the limit is {MOST_COLUMNS:,}"
+            )
         keys = list(map(loose, scan.names))
         watched = next((keys.index(key) for key in map(loose, [*wanted, *likely]) if key in keys), 0)
         yield Source(file.name, file.path.stat().st_size, scan, connection, scratch, watched)

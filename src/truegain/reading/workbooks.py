@@ -19,7 +19,9 @@ from truegain.reading.limits import LARGEST_UNPACKED_WORKBOOK_BYTES, LARGEST_WOR
 from truegain.reading.scan import Scan
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]*? )?r="([A-Z]+)(\d+)"[^>/]*>')
-_FAR_ODS_CELL = re.compile(rb'number-rows-repeated="\d{6,}"(?:(?!</table:table>).)*?office:value-type', re.DOTALL)
+_FAR_ODS_CELL = re.compile(
+    rb'number-rows-repeated="\d{6,}"(?:(?!</table:table>).)*?office:value-type', re.DOTALL
+)
 _SMALL_AREA = 2_000_000
 _LEAST_SHARE_FILLED = 0.05
 
@@ -69,11 +71,17 @@ def _check_parts(file: LocalFile) -> None:
     with zipfile.ZipFile(file.path) as book:
         if sum(part.file_size for part in book.infolist()) > LARGEST_UNPACKED_WORKBOOK_BYTES:
             limit = LARGEST_UNPACKED_WORKBOOK_BYTES // 10**6
-            raise ValueError(f"{file.name} unpacks to over {limit} MB, the limit for a workbook. Save it as CSV")
+            raise ValueError(
+                f"{file.name} unpacks to over {limit} MB, the limit for a workbook. Save it as CSV"
+            )
         names = book.namelist()
         # Programs that write formulas without working them out ask the spreadsheet to do so.
-        pending = "xl/workbook.xml" in names and re.search(rb'fullCalcOnLoad="[1t]', book.read("xl/workbook.xml"))
-        for xml in (book.read(name) for name in names if re.match(r"xl/worksheets/[^/]+\.xml|content\.xml", name)):
+        pending = "xl/workbook.xml" in names and re.search(
+            rb'fullCalcOnLoad="[1t]', book.read("xl/workbook.xml")
+        )
+        for xml in (
+            book.read(name) for name in names if re.match(r"xl/worksheets/[^/]+\.xml|content\.xml", name)
+        ):
             if (pending and re.search(rb"<(\w+:)?f[ >]", xml)) or b"</f></c>" in xml:
                 raise ValueError(
                     f"{file.name} has formulas that were never calculated. Open it in a spreadsheet, have it "

@@ -190,8 +190,9 @@ def _that_matter(items: Items, tests: Sequence[_Retest]) -> Iterator[Blocker]:
 
 def _meaning(items: Items) -> str:
     judges, (low, high) = listed(items.judges), items.score_range
+    better = "higher" if items.higher_is_better else "lower"
     return {
-        "grades": f"{judges}, from {low:g} to {high:g}; {'higher' if items.higher_is_better else 'lower'} is better",
+        "grades": f"{judges}, from {low:g} to {high:g}; {better} is better",
         "classes": f"1 where the answer agrees with {judges}, otherwise 0",
         "preferences": f"1 for a win by {judges}, 0.5 for a tie and 0 for a loss",
     }[items.kind]

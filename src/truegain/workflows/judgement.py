@@ -137,7 +137,7 @@ def _blockers(judgement: Judgement) -> Iterator[Blocker]:
     yield from (*records.blockers, *result.blockers)
     if result.verdict == "better":
         yield from doubts_about_a_gain(records, result.interval.low)
-    if getattr(records, "repeats", None) and records.by_id is not None and result.verdict != "undecided":
+    if records.repeats and records.by_id is not None and result.verdict != "undecided":
         clustered = _tested(records.by_id, {**judgement.test, "method": "betting"})
         if clustered.verdict != result.verdict:
             yield records.repeats

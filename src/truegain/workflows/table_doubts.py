@@ -28,7 +28,7 @@ def doubts_about_a_gain(records: Records, least_gain: float) -> Iterator[Blocker
         )
     # Each lost row could be a loss, and with clusters a whole cluster.
     units = rows if records.clusters is None else len(set(records.clusters))
-    if getattr(records, "lost", 0) >= least_gain * units:
+    if records.lost >= least_gain * units:
         yield Blocker(
             "missing-rows",
             f"Left out for want of a match or a label: {counted(records.lost, 'row')}. If the candidate is "

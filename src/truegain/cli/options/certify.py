@@ -11,7 +11,7 @@ def define(commands: Commands) -> None:
         commands,
         "certify",
         "judge the candidate by noisy or gold labels",
-        "0 certified, 1 not certified",
+        "0 ship, 1 not certified, 3 a blocker stands or labels are wanted",
         run="certify:run",
     )
     add_table(

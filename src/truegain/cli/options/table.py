@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from truegain.cli.arguments import TABLE, Parser, add_encoding, fraction, level
+from truegain.cli.arguments import TABLE, Parser, add_allow, add_encoding, fraction, level
 
 
 def add_table(parser: Parser, *, report: str, pilot: bool = False) -> None:
@@ -25,6 +25,7 @@ def add_table(parser: Parser, *, report: str, pilot: bool = False) -> None:
     add("--cluster", metavar="COL", help="the patient, document or prompt that several rows share")
     if not pilot:
         add("--by", metavar="COL", help="also give the gain for each value of this column")
+        add_allow(parser.add_argument)
     add = parser.add_argument_group("reading the file").add_argument
     add(
         "--empty",

@@ -1,5 +1,0 @@
-"""Moved to `truegain.workflows.judgement`."""
-
-from truegain.workflows.judgement import judge
-
-__all__ = ["judge"]

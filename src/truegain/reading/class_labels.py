@@ -1,0 +1,107 @@
+"""The check of a table's class labels, which every command shares."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
+from truegain.core.settings import setting
+from truegain.core.spelling import canonical
+from truegain.core.wording import counted, listed, quoted
+from truegain.reading.groups import MOST_LABELS, Groups, find_first_row, too_many_labels
+from truegain.reading.source import Source
+
+# In a shorter table, or among many such rows, a label that occurs once is nothing unusual.
+_ENOUGH_ROWS = 30
+_MOST_STRAYS = 5
+# With more classes than this, answers are open-ended, and both models may well miss the true one.
+_MOST_CLOSED_CLASSES = 20
+
+
+def checked_labels(
+    source: Source,
+    groups: Groups,
+    positions: Mapping[str, int],
+    *,
+    gold: tuple[str, Mapping[str, int]] | None,
+    classes: Sequence[str] | None,
+    is_empty: Callable[[str], bool],
+) -> Labels:
+    """Check the models' columns and then the judges', whose `positions` are keyed as in `groups`.
+
+    `gold` is the name of people's labels, which may come from elsewhere, and the rows of each.
+    """
+    tallies: dict[str, Mapping[str, int]] = {
+        source.names[j]: groups.tally(groups.columns[role]) for role, j in positions.items()
+    }
+    if gold is not None:
+        gold = (f"{gold[0]} (gold)" if gold[0] in tallies else gold[0], gold[1])
+        tallies[gold[0]] = gold[1]
+    for name, tally in tallies.items():
+        if len(tally) > MOST_LABELS:
+            raise too_many_labels(name)
+        tallies[name] = {cell: rows for cell, rows in tally.items() if not is_empty(cell)}
+    remedies = Remedies(
+        classes=f"list them all in {setting('classes')}",
+        missing=f"name it with {setting('missing')}",
+        scores=f"use `truegain compare` with {setting('score')}",
+    )
+    declared = None if classes is None else list(dict.fromkeys(classes))
+    try:
+        labels = check_labels(tallies, classes=declared, gold=gold[0] if gold else None, remedies=remedies)  # type: ignore[arg-type]
+        if classes is None and gold is not None:
+            _refuse_new_gold(labels, tallies, gold[0], remedies)
+    except LabelError as error:
+        if error.column in source.names and error.values:
+            row = find_first_row(source, source.names.index(error.column), list(map(str, error.values)))
+            place = f". The first is in {source.name} at {source.place(row)}" if row else ""
+            error.args = (f"{error}{place}",)
+        raise
+    if classes is None:
+        _check_stray_rows(source, positions, groups)
+    return labels
+
+
+def _refuse_new_gold(
+    labels: Labels, tallies: Mapping[str, Mapping[str, int]], gold: str, remedies: Remedies
+) -> None:
+    """A slip of the pen would count as "neither is right"."""
+    known = {labels.class_of[cell] for name, tally in tallies.items() if name != gold for cell in tally}
+    unknown = [cell for cell in tallies[gold] if labels.class_of[cell] not in known]
+    if unknown and len(known) <= _MOST_CLOSED_CLASSES:
+        rows = counted(sum(tallies[gold][cell] for cell in unknown), "row")
+        raise LabelError(
+            f"column {quoted(gold)} holds {listed(unknown)} ({rows}), but the labels are "
+            f"{listed(sorted(map(str, known)))}. Mend the spelling or, for a non-answer, {remedies.missing}. "
+            f"If it is a class that no model ever gave, {remedies.classes}",
+            gold,
+            unknown,
+        )
+
+
+def _check_stray_rows(source: Source, positions: Mapping[str, int], groups: Groups) -> None:
+    """Find rows with two labels that no other row has. Refuse them at the table's ends, or else note them."""
+    labels = {role: groups.columns[role].respelled(canonical) for role in positions}
+    tallies = [groups.tally(texts) for texts in labels.values()]
+    repeated = {""} | {label for tally in tallies for label, rows in tally.items() if rows > 1}
+    lone = {role: ~texts.where(repeated.__contains__) for role, texts in labels.items()}
+    strays = np.flatnonzero(np.sum(list(lone.values()), axis=0) >= 2)
+    if groups.counts.sum() < _ENOUGH_ROWS or not 0 < len(strays) <= _MOST_STRAYS:
+        return
+
+    ((last,),) = source.query("SELECT max(row) FROM numbered").fetchall()
+    found = []
+    for group in strays:
+        cells = {role: groups.columns[role].values[groups.columns[role].codes[group]] for role in labels}
+        role = next(role for role in labels if lone[role][group])
+        found.append((find_first_row(source, positions[role], [cells[role]]), listed(cells.values())))
+    for row, held in sorted(found):
+        fact = f"{source.place(row)} holds {held}, unlike any other row"
+        if row <= len(found) or row > last - len(found):
+            raise ValueError(
+                f"{source.name}: {fact}. If it gives totals or units, delete it. "
+                f"If it is a record, list every label in {setting('classes')}"
+            )
+        source.notes.append(
+            f"{fact[0].upper()}{fact[1:]}. It was counted as a record; delete it if it is a subtotal or a heading."
+        )

@@ -1,0 +1,59 @@
+"""`truegain certify`: the verdict on a table of class labels."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from truegain.core.gate import checked_codes
+from truegain.core.settings import setting
+from truegain.core.wording import named
+from truegain.labelling.gold_sheets import read_with_sheet
+from truegain.reading.files import File, several
+from truegain.reading.layout import Layout
+from truegain.workflows.judgement import Judgement, judge
+
+
+def certify_files(
+    files: File | Sequence[File],
+    *,
+    sheet: File | None = None,
+    alpha: float = 0.05,
+    epsilon: float | None = None,
+    method: str = "betting",
+    encoding: str | None = None,
+    allow: str | Iterable[str] = (),
+    **columns: Any,
+) -> Judgement:
+    """Judge the candidate by the noisy or gold labels in a table. This is ``truegain certify``.
+
+    Args:
+        files: A table or data frame, or several that are joined by id.
+        sheet: A labelled sheet from ``truegain sample``, which then supplies the gold labels.
+        alpha: The largest probability of a false approval.
+        epsilon: How far the judge may break its assumption. Without it, a judge alone accepts nothing.
+        method: ``"betting"`` or ``"hoeffding"``.
+        encoding: That of any text file which is not UTF-8.
+        allow: The codes of the blockers that you accept.
+        **columns: The attributes of `truegain.reading.Layout`, such as `incumbent`, `candidate` and `report`.
+
+    Returns:
+        A ``Judgement``, which is true only if the candidate may ship.
+    """
+    layout, allow = Layout(**columns), checked_codes(allow)
+    if layout.report is None and layout.gold is None and sheet is None:
+        raise ValueError(
+            f"certify needs labels: give {setting('report', 'COL')} for noisy ones, or {setting('gold', 'COL')}"
+        )
+    if layout.report is None and (layout.witnesses or epsilon):
+        raise ValueError(
+            f"{setting('witness')} and {setting('epsilon')} are about the noisy labels, so they need "
+            f"{setting('report')}"
+        )
+    records = read_with_sheet(several(files), layout, sheet, encoding=encoding)
+    judgement = judge(records, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
+    if (gold := judgement.gold) is not None and gold.disagreements and gold.labelled == gold.skipped:
+        raise ValueError(
+            f"{'the sheet' if sheet is not None else 'the table'}'s column {named(records.layout.gold)} has no "
+            "label on any row where the models differ. Fill it in and save the file; `truegain sample` draws "
+            "such rows"
+        )
+    return judgement
