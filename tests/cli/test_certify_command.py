@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -10,17 +9,16 @@ import pytest
 from support.commands import COLUMNS, HEADER, truegain, upgrade, write_csv
 
 from truegain import certify
-from truegain.evidence import judgement
-from truegain.evidence.receipts import issue_receipt, load_receipt
+from truegain.workflows import judgement
 
 SWAPPED = ("--incumbent", "new", "--candidate", "old", "--report", "judge")
-FROZEN = Path(__file__).parent / "version_1"
 
 
 @pytest.mark.parametrize(
     ("words", "options"),
     [
         ((), {}),
+        (("--epsilon", 0), {"epsilon": 0}),
         (("--method", "hoeffding", "--alpha", 0.2), {"method": "hoeffding", "alpha": 0.2}),
         (("--epsilon", 0.4), {"epsilon": 0.4}),
         (("--cluster", "page"), {"clusters": np.arange(600) // 3}),
@@ -34,7 +32,7 @@ def test_json_is_the_librarys_certificate(words, options):
     assert run.fields.keys() >= expected.to_dict().keys()
     assert run.fields["bound"] == pytest.approx(expected.bound)
     assert (run.status, run.fields["accepted"], run.fields["n"]) == (
-        1 - expected.accepted,
+        expected.gate.status,
         expected.accepted,
         600,
     )
@@ -42,7 +40,7 @@ def test_json_is_the_librarys_certificate(words, options):
 
 def test_a_noisy_verdict_comes_with_its_condition_and_a_next_step(table):
     run = truegain("certify", table, *COLUMNS)
-    assert run.out.startswith("CERTIFIED, ON A CONDITION")
+    assert (run.status, "judge-only" in run.out) == (3, True)
     assert all(part in run.out for part in ("provided that", "True gain", "Assumptions", "truegain sample"))
     assert max(len(line) for line in run.out.splitlines() if "truegain sample" not in line) <= 80
     assert "less accurate than 'new', provided that" in truegain("certify", table, *SWAPPED).prose
@@ -56,9 +54,9 @@ def test_policies_that_never_differ_are_not_certified():
         assert (run.status, "Check that the columns" in run.prose) == (1, True)
 
 
-def test_a_report_copied_from_the_candidate_gets_a_warning():
+def test_a_report_copied_from_the_candidate_is_a_blocker():
     table = write_csv("t.csv", [[name, old, new, new, truth] for name, old, new, _, truth in upgrade(60)])
-    assert "'judge' equals 'new' on every row" in truegain("certify", table, *COLUMNS).prose
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0, "--json").codes == ["judge-copies"]
 
 
 @pytest.mark.parametrize(
@@ -94,10 +92,8 @@ def test_a_fault_of_ours_is_not_mistaken_for_a_verdict(table, monkeypatch):
 
 
 def test_outputs_never_damage_a_file(table, monkeypatch):
-    assert (
-        "would replace a table" in truegain("certify", table, *COLUMNS, "--html", write_csv("b.csv", [])).err
-    )
-    Path("page.html").write_text("yesterday's page")
+    truegain("certify", table, *COLUMNS, "--html", "page.html")
+    before = Path("page.html").read_bytes()
 
     def full_disk(_):
         raise OSError(28, "No space left on device")
@@ -107,7 +103,7 @@ def test_outputs_never_damage_a_file(table, monkeypatch):
         "page.html cannot be written: No space"
         in truegain("certify", table, *COLUMNS, "--html", "page.html").err
     )
-    assert Path("page.html").read_text() == "yesterday's page"
+    assert Path("page.html").read_bytes() == before
 
 
 class Page(HTMLParser):
@@ -129,7 +125,7 @@ def test_the_page_is_self_contained_and_users_text_stays_text():
     table = write_csv("<b>.csv", upgrade(labels=labels), ["id", "old", "</title><i>", "judge", "truth"])
     run = truegain("certify", table, *COLUMNS[:3], "</title><i>", *COLUMNS[4:], "--html", "page.html")
     page = Page("page.html")
-    assert (run.status, page.tags.count("svg"), "\x1b" in run.out) == (0, 2, False)
+    assert (run.status, page.tags.count("svg"), "\x1b" in run.out) == (3, 2, False)
     assert not {"script", "img", "b", "i", "link"} & set(page.tags)
     assert not {"src", "href"} & page.attributes
     assert all(text in page.text for text in (*labels[:2], "a&amp;b", "</title><i>", "provided that"))
@@ -142,32 +138,6 @@ def test_a_receipt_matches_its_records_in_any_order_and_no_others(table):
     rows[0][3] = "cat" if rows[0][3] != "cat" else "dog"
     run = truegain("verify", "r.json", write_csv("edited.csv", rows), "--json")
     assert (run.status, run.fields["mismatch"]) == (1, "data")
-
-
-def test_an_edited_receipt_fails_even_with_a_fresh_hash(table):
-    assert truegain("certify", table, *SWAPPED, "--receipt", "r.json").status == 1
-    assert truegain("verify", "r.json", table, "--json").fields["accepted"] is False
-    receipt, document = load_receipt("r.json"), json.loads(Path("r.json").read_text())
-    document["verdict"]["accepted"] = True
-    Path("edited.json").write_text(json.dumps(document))
-    assert truegain("verify", "edited.json", table, "--json").fields["mismatch"] == "altered"
-
-    def reseal(verdict, context):
-        issue_receipt(
-            verdict, candidate="old", incumbent="new", calibration=receipt.calibration, context=context
-        ).save("x.json")
-        return truegain("verify", "x.json", table, "--json").fields
-
-    assert reseal(document["verdict"], receipt.context)["mismatch"] == "verdict"
-    assert "version 3" in reseal(receipt.verdict, {"command_line": {"version": 3}})["error"]
-    assert "not made by" in reseal(receipt.verdict, {})["error"]
-
-
-def test_the_frozen_version_1_sheet_and_receipt_still_verify():
-    run = truegain(
-        "verify", FROZEN / "receipt.json", FROZEN / "table.csv", "--sheet", FROZEN / "sheet.csv", "--json"
-    )
-    assert (run.status, run.fields["accepted"]) == (0, True)
 
 
 def test_help_loads_no_heavy_package():
@@ -185,7 +155,7 @@ def test_a_bare_install_and_an_ascii_terminal_are_enough():
         "'matplotlib', 'nous']))\n"
         "from truegain.cli.main import main\n"
         "sys.exit(main(['sample', *sys.argv[1:], '--out', 's.csv']) or main(['certify', *sys.argv[1:], "
-        "'--html', 'p']))"
+        "'--epsilon', '0', '--html', 'p']))"
     )
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     run = subprocess.run(

@@ -23,42 +23,17 @@ def test_it_gives_the_librarys_answer_whatever_the_spelling():
     assert (run.status, run.fields["n"]) == (0, 200)
     assert (run.fields["low"], run.fields["task_shift"]) == pytest.approx((expected.low, expected.task_shift))
     run = truegain("compare", "b.csv", "a.csv")
-    assert (run.status, run.out.startswith("WORSE"), "evaluator drift" in run.prose) == (1, True, True)
+    assert (run.status, "worse" in run.prose.lower()) == (1, True)
 
 
-def test_it_accounts_for_every_row():
-    scores("a.csv", [*((i, False) for i in range(30)), (0, False), *((f"x{i}", 1) for i in range(30))])
-    scores("b.csv", [*((i, True) for i in range(30)), ("X1", 1), ("y", "")])
-    assert "1 got no grade, the first with id 'y' (line 33)" in truegain("compare", "a.csv", "b.csv").err
-    text = truegain("compare", "a.csv", "b.csv", "--empty", "drop").prose
-    for part in (
-        "30 ids only in 'a.csv'",
-        "1 id only in 'b.csv'",
-        "1 id repeated in 'a.csv'",
-        "Dropped 1 run",
-    ):
-        assert part in text
-
-
-def test_a_warning_and_the_names_are_in_every_form():
-    scores("old.csv", ((i, 0.5) for i in range(150)))
-    scores("new.csv", ((i, 0.7) for i in range(60)))
-    command = ("compare", "old.csv", "new.csv", "--names", "Aster", "<Birch>")
-    forms = [
-        truegain(*command, *form).prose for form in (["--html", "page.html"], ["--json"], ["--markdown"])
-    ]
-    for text in (*forms, page := Path("page.html").read_text("utf-8")):
-        assert all(part in text for part in ("could overturn", "Aster", "Birch", "truegain audit"))
-    assert "<Birch>" not in page
-
-
-def test_dropping_crashes_warns_and_counting_them_reverses_the_verdict():
+def test_dropped_crashes_are_unknown_and_counting_them_gives_a_verdict():
     scores("a.csv", ((i, score) for i in range(30) for score in (1, 1, 1, 0, 0)))
     scores("b.csv", ((i, score) for i in range(30) for score in (1, 1, "", "NA", "ERROR")))
     dropped, lowest = (
         truegain("compare", "a.csv", "b.csv", "--empty", how, "--json") for how in ("drop", "lowest")
     )
-    assert "30 crashed and 60 got no grade" in " ".join(dropped.fields["warnings"])
+    account = dropped.fields["accounts"][1]
+    assert (dropped.status, account["crashed"], account["ungraded"]) == (1, 30, 60)
     assert (lowest.status, lowest.fields["verdict"], lowest.fields["n"]) == (1, "worse", 30)
     assert (lowest.fields["mean_a"], lowest.fields["mean_b"]) == pytest.approx((0.6, 0.4))
 
@@ -78,23 +53,6 @@ def test_clusters_slices_margin_and_the_exact_test_reach_the_library():
     assert (run.fields["wins"], run.fields["losses"]) == ((new & ~old).sum(), (old & ~new).sum())
 
 
-def test_several_candidates_share_alpha_and_each_is_paired_on_its_own_items():
-    for name, score, n in (("old", 0.5, 100), ("good", 0.9, 100), ("bad", 0.1, 80)):
-        scores(f"{name}.csv", ((i, score) for i in range(n)))
-    run = truegain("compare", "old.csv", "good.csv", "bad.csv", "--json")
-    found = [(each["verdict"], each["n"], each["alpha"]) for each in run.fields["candidates"].values()]
-    assert (run.status, run.fields["accepted_candidates"]) == (0, ["good.csv"])
-    assert found == [("better", 100, 0.025), ("worse", 80, 0.025)]
-    assert truegain("compare", "good.csv", "old.csv", "bad.csv").out.startswith("WORSE: EVERY")
-
-
-def test_a_system_within_the_margin_of_itself_is_a_warning():
-    path = scores("a.csv", ((i, i % 2) for i in range(100)))
-    assert (
-        "not the same run" in truegain("compare", path, path, "--margin", 0.1, "--json").fields["warnings"][0]
-    )
-
-
 def test_two_inspect_logs_need_only_the_scorer():
     logs = LOGS / "inspect_old.eval", LOGS / "inspect_new.eval"
     assert "'includes', 'model_graded_qa'. Choose with --score" in truegain("compare", *logs).err
@@ -106,9 +64,14 @@ def test_two_inspect_logs_need_only_the_scorer():
 def test_a_nested_score_is_read_by_its_dotted_path():
     for name, score in (("a", 0), ("b", 1)):
         Path(f"{name}.jsonl").write_text(
-            "\n".join(json.dumps({"id": i, "s": {"m": score}}) for i in range(20))
+            "\n".join(json.dumps({"id": i, "r": [{"v": score}]}) for i in range(20))
         )
-    assert truegain("compare", "a.jsonl", "b.jsonl", "--score", "s.m", "--json").fields["gain"] == 1
+    assert (
+        truegain("compare", "a.jsonl", "b.jsonl", "--score", "r.0.v", "--higher-is-better", "--json").fields[
+            "gain"
+        ]
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,7 +94,51 @@ def test_it_refuses_what_it_cannot_read(row, options, message):
     assert (run.status, message in run.err) == (2, True)
 
 
-def test_a_summary_row_among_the_scores_is_pointed_out():
-    rows = [["a", 0], ["b", 1], ["Mean", 0.5]]
-    run = truegain("compare", scores("a.csv", rows), scores("b.csv", rows), "--json")
-    assert run.fields["notes"][0].startswith("a.csv: 'Mean' was read as an item's id")
+@pytest.mark.parametrize("name", ["Mean", "Gesamt", "Total:"])
+def test_a_row_of_totals_is_refused(name):
+    rows = [*((i, i % 2) for i in range(10)), (name, 0.5)]
+    run = truegain("compare", scores("a.csv", rows), scores("b.csv", rows))
+    assert (run.status, "line 12" in run.err) == (2, True)
+
+
+def test_an_empty_score_is_placed_and_a_name_cannot_drive_the_terminal():
+    header = ("id", "model", "score")
+    files = (
+        scores("a.csv", [(1, "m\x1b[2J", 1), (2, "m\x1b[2J", "")], header),
+        scores("b.csv", [(1, 1), (2, 1)]),
+    )
+    assert (
+        r"m\x1b[2J in a.csv, 1 got no grade, the first with id '2' (line 3)"
+        in truegain("compare", *files).err
+    )
+
+
+def test_a_blocker_and_the_names_are_in_every_form():
+    scores("new.csv", ((i, 0.5) for i in range(150)))
+    scores("old.csv", ((i, 0.7) for i in range(150)))
+    command = ("compare", "new.csv", "old.csv", "--names", "old", "<Birch>")
+    forms = [
+        truegain(*command, *form).prose for form in (["--html", "page.html"], ["--json"], ["--markdown"])
+    ]
+    for text in (*forms, page := Path("page.html").read_text("utf-8")):
+        assert all(part in text for part in ("swapped", "Birch"))
+    assert "<Birch>" not in page
+
+
+def test_several_candidates_must_all_pass_unless_one_is_named():
+    files = [
+        scores(f"{name}.csv", ((i, x) for i in range(100)))
+        for name, x in zip("abc", (0.5, 0.9, 0.1), strict=True)
+    ]
+    run = truegain("compare", *files, "--json")
+    found = [(each["verdict"], each["alpha"]) for each in run.fields["candidates"].values()]
+    assert (run.status, found) == (1, [("better", 0.025), ("worse", 0.025)])
+    for option in ("--require", "--candidate"):
+        assert [truegain("compare", *files, option, name).status for name in files] == [2, 0, 1]
+
+
+def test_slices_are_one_however_they_are_spelled():
+    names, header = ["histoire é", " histoire é ", "histoire e\u0301"], ("id", "score", "topic")
+    files = [scores(f"{x}.csv", ((i, x, names[(i + x) % 3]) for i in range(30)), header) for x in (0, 1)]
+    (only,) = truegain("compare", *files, "--by", "topic", "--json").fields["by"]["topic"]
+    assert only["n"] == 30

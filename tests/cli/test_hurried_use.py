@@ -3,69 +3,12 @@
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 from support.commands import COLUMNS, HEADER, truegain, upgrade, write_csv
 
 LOGS = Path(__file__).parents[1] / "reading" / "logs"
 PAIR = ("--incumbent", "old", "--candidate", "new", "--preference", "winner")
 N = 200
-OLD, NEW = np.arange(N) % 5 > 0, np.arange(N) % 2 > 0
-
-
-def runs(name, right, answer=None, score="score"):
-    answer = answer or (lambda i: f"{name} says {i}")
-    rows = [(i, f"q{i}", answer(i), int(right[i])) for i in range(N)]
-    return write_csv(name, rows, ("id", "question", "response", score))
-
-
-def start(*words):
-    return truegain("audit", "start", *words, "--budget", 50, "--out", "a.audit", "--json")
-
-
-@pytest.mark.parametrize("grades", ["Right Wrong", "PASS FAIL", "good ok bad", "A B C D F", "C P I", "Y N"])
-def test_grades_from_best_to_worst_are_refused(grades):
-    files = runs("a.csv", OLD), runs("b.csv", NEW)
-    run = start(*files, "--grades", *grades.split())
-    assert (run.status, "from worst to best" in run.prose) == (2, True)
-    assert start(*files, "--grades", *grades.split()[::-1]).status == 0
-
-
-def test_a_system_with_no_answer_text_is_refused():
-    run = start(runs("a.csv", OLD, lambda i: ""), runs("b.csv", NEW))
-    assert (run.status, "'a.csv' has no answer text" in run.prose) == (2, True)
-
-
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [("", "'a.csv' has 160 blank answers"), ("Done", "scores lower on 80 items and higher on 20")],
-)
-def test_texts_that_tie_unseen_but_were_not_what_was_graded_warn_in_the_verdict(text, warning):
-    old, new = (
-        runs(f"{n}.csv", right, lambda i, n=n: text if i else n) for n, right in (("a", OLD), ("b", NEW))
-    )
-    assert start(old, new, "--margin", 0.05).status == 0
-    assert warning in " ".join(truegain("audit", "status", "a.audit", "--json").fields["warnings"])
-
-
-def test_blanks_marked_wrong_and_a_judges_even_noise_raise_no_warning():
-    flipped = OLD ^ np.isin(np.arange(N), (5, 6, 10, 11))
-    old = runs("a.csv", OLD, lambda i: f"text {i}" if i else "")
-    assert start(old, runs("b.csv", flipped, lambda i: f"text {i}")).fields["warnings"] == []
-
-
-def test_files_in_the_shells_order_warn():
-    new, old = runs("run_new.csv", NEW), runs("run_old.csv", OLD)
-    assert "names suggest the reverse" in truegain("compare", new, old, "--json").fields["warnings"][0]
-    assert truegain("compare", old, new, "--json").fields["warnings"] == []
-    assert truegain("compare", new, old, "--names", "a", "b", "--json").fields["warnings"] == []
-
-
-@pytest.mark.parametrize(("score", "warned"), [("wer", True), ("is_toxic", True), ("error_free", False)])
-def test_a_score_on_which_lower_is_better_warns(score, warned):
-    files = runs("a.csv", ~OLD, score=score), runs("b.csv", ~NEW, score=score)
-    warnings = truegain("compare", *files, "--score", score, "--json").fields["warnings"]
-    assert ["lower is better" in warning for warning in warnings] == [True] * warned
 
 
 def battles(header, winner):
@@ -101,28 +44,50 @@ def test_folders_of_inspect_logs_read_as_their_files_do():
     assert "several logs of the task" in truegain("compare", "both", "b", *options).prose
 
 
-def test_every_judge_is_checked_for_copying_and_against_gold():
-    table = write_csv("t.csv", [[*row, row[1]] for row in upgrade()], [*HEADER, "echo"])
-    words = ("certify", table, *COLUMNS, "--report", "echo", "--json")
-    assert "'echo' equals 'old' on every row" in " ".join(truegain(*words).fields["warnings"])
-    notes = truegain(*words, "--gold", "truth").fields["notes"]
-    checks = {note.split(":")[0]: "does not contradict" in note for note in notes if "': " in note}
-    assert checks == {"'judge'": True, "'echo'": False}
-
-
 def with_abstentions():
     """The column `judge` is blank wherever the worse model, `old`, is wrong."""
     return write_csv("gaps.csv", [[*row[:3], row[3] * (row[1] == row[4]), row[4]] for row in upgrade()])
 
 
-def test_one_judges_gaps_never_choose_the_rows_of_another():
-    panel = ("certify", with_abstentions(), "--incumbent", "new", "--candidate", "old")
-    panel += ("--report", "judge", "--report", "truth", "--json")
-    assert "spoil the others" in truegain(*panel, "--empty", "drop").err
-    run = truegain(*panel, "--empty", "label")
-    assert run.status == 1 and "truth" in run.fields["dissenting"]
+@pytest.mark.parametrize("labels", [("--report", "truth", "--epsilon", 0), ("--gold", "truth")])
+def test_one_judges_gaps_never_choose_the_rows_that_others_decide_on(labels):
+    words = ("certify", with_abstentions(), "--incumbent", "new", "--candidate", "old", "--report", "judge")
+    assert truegain(*words, *labels, "--empty", "drop", "--json").codes == ["missing-rows"]
+    assert truegain(*words, *labels, "--empty", "label").status == 1
 
 
-def test_a_judges_gaps_that_thin_the_gold_labels_are_a_warning():
-    run = truegain("certify", with_abstentions(), *COLUMNS, "--gold", "truth", "--empty", "drop", "--json")
-    assert "left out of the test on gold labels" in " ".join(run.fields["warnings"])
+def test_every_judge_is_checked_against_gold():
+    table = write_csv("t.csv", [[*row, row[1]] for row in upgrade()], [*HEADER, "echo"])
+    notes = truegain("certify", table, *COLUMNS, "--report", "echo", "--gold", "truth", "--json").fields[
+        "notes"
+    ]
+    checks = {note.split(":")[0]: "does not contradict" in note for note in notes if "': " in note}
+    assert checks == {"'judge'": True, "'echo'": False}
+
+
+def preferences(rows, header):
+    return write_csv("t.csv", [(i, *row) for i, row in enumerate(rows)], ("id", *header))
+
+
+def test_sides_are_named_by_their_generators_and_a_tie_has_a_code():
+    table = preferences(
+        [("new", "old", x) for x in [1] * 6 + [2, 0, 0, 1.5]], ("generator_1", "generator_2", "winner")
+    )
+    assert "--tie CODE" in truegain("compare", table, *PAIR, "--sides", 1, 2).err
+    assert truegain("compare", table, *PAIR, "--sides", 1, 2, "--tie", 0, "--json").fields["gain"] == 0.5
+
+
+def test_both_orders_cancel_a_judges_taste_for_a_side():
+    table = preferences(
+        [("old", "new", "model_2", "model_1")] * 40, ("model_1", "model_2", "winner", "again")
+    )
+    assert truegain("compare", table, *PAIR, "--json").codes == ["judge-only"]
+    assert truegain("compare", table, *PAIR, "--preference", "again", "--json").fields["gain"] == 0
+
+
+def test_a_failed_grading_can_be_declared():
+    table = preferences([(-1 if i % 2 else 8, 8) for i in range(40)], ("old_score", "new_score"))
+    words = ("compare", table, *PAIR[:4], "--range", 1, 10)
+    assert "--missing -1" in truegain(*words).err
+    run = truegain(*words, "--missing", -1, "--json")
+    assert (run.status, run.fields["gain"], run.fields["accounts"][0]["ungraded"]) == (1, 0, 20)

@@ -9,6 +9,7 @@ from support.commands import COLUMNS, fill_sheet, next_step, truegain, upgrade, 
 ROWS = upgrade(300)
 FILES = ("old.jsonl", "new.jsonl", "judge.csv")
 NAMES = ("--id", "id", "--incumbent", "old.out.answer", "--candidate", "new.out.answer", "--report", "label")
+NAMES += ("--epsilon", 0)
 
 
 def write_files(old=ROWS, new=ROWS[::-1], judge=ROWS[7:] + ROWS[:7]):
@@ -31,26 +32,26 @@ def figures(run):
 
 
 def on_one_table(rows):
-    return figures(truegain("certify", write_csv("one.csv", rows), *COLUMNS, "--json"))
+    return figures(truegain("certify", write_csv("one.csv", rows), *COLUMNS, "--epsilon", 0, "--json"))
 
 
 def test_files_in_any_order_give_the_verdict_of_one_table_and_a_receipt():
     write_files()
     run = truegain("certify", *FILES, *NAMES, "--receipt", "r.json", "--json")
-    assert (figures(run), run.fields["warnings"]) == (on_one_table(ROWS), [])
+    assert (figures(run), run.codes) == (on_one_table(ROWS), [])
     Path("old.jsonl").rename("archived.jsonl")
     assert truegain("verify", "r.json", "archived.jsonl", *FILES[1:]).status == 0
     assert truegain("verify", "r.json", "new.jsonl", "archived.jsonl", "judge.csv").status == 1
     assert "3 files, in this order: old, new, judge" in truegain("verify", "r.json", "new.jsonl").err
 
 
-def test_every_unmatched_row_is_counted_and_warned_of_in_every_form():
+def test_every_unmatched_row_is_counted_in_every_form():
     write_files(new=ROWS[20:], judge=ROWS[:-5])
     run = truegain("certify", *FILES, *NAMES, "--json", "--html", "page.html")
     assert figures(run) == on_one_table(ROWS[20:-5])
     assert run.fields["unmatched"] == {"old": 25, "new": 5, "judge": 20}
     texts = [truegain("certify", *FILES, *NAMES, *form).prose for form in ((), ("--markdown",))]
-    for text in (*texts, run.fields["warnings"][0], Path("page.html").read_text()):
+    for text in (*texts, run.fields["notes"][0], Path("page.html").read_text()):
         assert "Left out 25 rows of old.jsonl" in text
 
 
@@ -73,11 +74,23 @@ def test_a_sheet_drawn_by_id_is_blind_and_survives_a_new_order_of_the_files():
     assert next_step(drawn).fields["wins"] == wins
 
 
-def test_one_judge_file_may_repeat_ids_but_is_told_to_cluster():
-    write_files(judge=ROWS * 2)
-    run = truegain("certify", *FILES, *NAMES, "--json")
-    assert "600 rows have 300 ids" in run.fields["warnings"][0]
-    assert truegain("certify", *FILES, *NAMES, "--cluster", "id", "--json").fields["warnings"] == []
+@pytest.mark.parametrize(("lost", "codes"), [(1, []), (120, ["missing-rows"])])
+def test_items_that_a_model_lacks_block_only_if_they_could_overturn_the_gain(lost, codes):
+    write_files(new=ROWS[lost:])
+    assert truegain("certify", *FILES, *NAMES, "--json").codes == codes
+
+
+def test_ids_are_matched_as_in_a_comparison():
+    rows = [[i, *row[1:]] for i, row in enumerate(ROWS)]
+    write_files(rows, rows, [[f" {row[0]}.0", *row[1:]] for row in rows])
+    assert figures(truegain("certify", *FILES, *NAMES, "--json")) == on_one_table(ROWS)
+
+
+@pytest.mark.parametrize(("items", "codes"), [(300, []), (20, ["dependent-items"])])
+def test_one_judge_file_may_repeat_ids_unless_the_verdict_needs_the_repeats(items, codes):
+    write_files(ROWS[:items], ROWS[:items], ROWS[:items] * 10)
+    assert truegain("certify", *FILES, *NAMES, "--json").codes == codes
+    assert truegain("certify", *FILES, *NAMES, "--cluster", "id", "--json").codes == []
 
 
 @pytest.mark.parametrize(

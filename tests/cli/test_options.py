@@ -1,11 +1,11 @@
 """No option is dropped, and several judges and slices give the library's results."""
 
-import numpy as np
 import pytest
 from support.commands import COLUMNS, HEADER, fill_sheet, next_step, truegain, upgrade, write_csv
 
 from truegain import certify, certify_with_gold
 from truegain.certification.panel import certify_with_panel
+from truegain.reading import Layout, read_records
 
 ROWS = [[*row, row[1], "en" if i % 3 else "fr", i // 2, i % 2] for i, row in enumerate(upgrade())]
 _, OLD, NEW, JUDGE, TRUTH, LOYAL, LANGUAGE, _, _ = zip(*ROWS, strict=True)
@@ -41,10 +41,10 @@ def test_a_plan_is_for_one_judge(wide):
 
 @pytest.mark.parametrize(("second", "labels", "status"), [("truth", TRUTH, 0), ("loyal", LOYAL, 1)])
 def test_every_judge_must_certify(wide, second, labels, status):
-    expected = certify_with_panel(OLD, NEW, {"judge": JUDGE, second: labels})
+    expected = certify_with_panel(OLD, NEW, {"judge": JUDGE, second: labels}, epsilon=0)
     for judges in (("judge", second), (second, "judge")):
         words = [word for judge in judges for word in ("--report", judge)]
-        run = truegain("certify", wide, *COLUMNS[:4], *words, "--receipt", "r.json", "--json")
+        run = truegain("certify", wide, *COLUMNS[:4], *words, "--epsilon", 0, "--receipt", "r.json", "--json")
         assert (run.status, run.fields["dissenting"]) == (status, list(expected.dissenting))
         assert run.fields["interval"]["low"] == pytest.approx(expected.interval.low)
         assert truegain("verify", "r.json", wide, "--json").fields["accepted"] is (status == 0)
@@ -68,27 +68,59 @@ def test_slices_and_classes_are_the_librarys(wide):
     assert truegain("verify", "r.json", wide).status == 0
 
 
-@pytest.mark.parametrize("name", ["id", "Question ID"])
-def test_an_item_on_several_rows_is_warned_of(name):
-    table = write_csv("t.csv", upgrade(40) * 5, [name, *HEADER[1:]])
-    (warning,) = truegain("certify", table, *COLUMNS, "--json").fields["warnings"]
-    assert ("200 rows have 40 ids" in warning, "--cluster" in warning) == (True, True)
-    assert truegain("certify", table, *COLUMNS, "--cluster", name, "--json").fields["warnings"] == []
+def codes_of(table, *words):
+    return truegain("certify", table, *COLUMNS, "--epsilon", 0, *words, "--json").codes
+
+
+@pytest.mark.parametrize("name", ["id", "Question ID", "ticket_id"])
+def test_an_item_on_many_rows_is_a_blocker(name):
+    table = write_csv("t.csv", upgrade(15) * 20, [name, *HEADER[1:]])
+    assert codes_of(table) == ["dependent-items"]
+    assert codes_of(table, "--cluster", name) == codes_of(table, "--allow", "dependent-items") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "sources", "blocks"), [("chat_id", 4, 1), ("chat_id", 300, 0), ("run_id", 1, 0)]
+)
+def test_a_source_beside_the_ids_blocks_if_the_verdict_depends_on_it(name, sources, blocks):
+    table = write_csv("t.csv", [[*row, i % sources] for i, row in enumerate(upgrade())], [*HEADER, name])
+    assert codes_of(table) == ["dependent-items"] * blocks
 
 
 def test_repeats_are_found_in_a_sample_of_a_large_files_ids(monkeypatch):
     monkeypatch.setattr("truegain.reading.groups._EVERY_ID_BYTES", 20_000)
-    rows = upgrade(2000)
-    assert truegain("certify", write_csv("t.csv", rows), *COLUMNS, "--json").fields["warnings"] == []
-    assert "4,000 rows have 2,000 ids" in truegain("certify", write_csv("t.csv", rows * 2), *COLUMNS).prose
+    monkeypatch.setattr("truegain.reading.repeats._ROWS_SEARCHED_FIRST", 10)
+    layout, rows = Layout("old", "new", "judge"), upgrade(2000)
+    assert read_records(write_csv("t.csv", rows), layout).repeats is None
+    assert len(set(read_records(write_csv("t.csv", rows * 2), layout).by_id.clusters)) == 2000
 
 
-def test_dropping_the_rows_that_a_model_failed_on_is_a_warning():
-    table = write_csv(
-        "t.csv", [[*row[:2], "" if row[2] != row[4] else row[2], *row[3:]] for row in upgrade()]
-    )
-    (warning,) = truegain("certify", table, *COLUMNS, "--empty", "drop", "--json").fields["warnings"]
-    assert f"'new' gave no answer on {np.sum(np.array(NEW) != TRUTH)} rows" in warning
+@pytest.mark.parametrize(
+    ("column", "gaps", "codes"), [(2, 1, []), (2, 250, ["missing-rows"]), (3, 400, ["missing-rows"])]
+)
+def test_dropped_rows_block_only_if_they_could_overturn_the_gain(column, gaps, codes):
+    rows = upgrade()
+    for row in rows[:gaps]:
+        row[column] = ""
+    assert codes_of(write_csv("t.csv", rows), "--empty", "drop") == codes
+
+
+def test_a_slice_is_one_however_it_is_spelled():
+    names = ["histoire é", " histoire é ", "histoire e\u0301", "Histoire É"]
+    table = write_csv("t.csv", [[*row, names[i % 4]] for i, row in enumerate(upgrade())], [*HEADER, "topic"])
+    (only,) = truegain("certify", table, *COLUMNS, "--by", "topic", "--json").fields["slices"]
+    assert only["n"] == 600
+
+
+@pytest.mark.parametrize("words", [(), ("--missing", "?")])
+def test_gold_that_cannot_tell_counts_against_the_candidate(words):
+    def run(mark):
+        rows = [[*row[:4], row[4] if i % 3 == 0 else mark] for i, row in enumerate(upgrade())]
+        return truegain(
+            "certify", write_csv("t.csv", rows), *COLUMNS[:4], "--gold", "truth", *words, "--json"
+        )
+
+    assert (run("").fields["accepted"], run("?").fields["accepted"]) == (True, False)
 
 
 def test_declared_classes_and_clusters_are_never_merged():

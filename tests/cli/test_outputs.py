@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 from support.commands import COLUMNS, truegain
 
-from truegain.evidence import saving
-
 
 @pytest.mark.parametrize("option", ["--receipt", "--html"])
-@pytest.mark.parametrize("name", ["other.json", "other.txt", "other.ods", "other.csv.gz", "other"])
+@pytest.mark.parametrize(
+    "name", ["other.json", "other.txt", "other.ods", "other.csv.gz", "other", "mine.html"]
+)
 def test_an_output_replaces_only_its_own_kind(table, option, name):
-    Path(name).write_text('[{"old": 1}]')
-    assert "would replace a table" in truegain("certify", table, *COLUMNS, option, name).err
-    assert Path(name).read_text() == '[{"old": 1}]'
+    Path(name).write_text("<!doctype html><p>mine")
+    assert "would replace a file" in truegain("certify", table, *COLUMNS, option, name).err
+    assert Path(name).read_text() == "<!doctype html><p>mine"
 
 
 def test_an_earlier_output_is_replaced_unless_it_is_read_only(table):
@@ -53,7 +53,7 @@ def test_of_two_runs_on_one_path_only_one_succeeds(table, monkeypatch, hard_link
             raise PermissionError
         link(draft, target)
 
-    monkeypatch.setattr(saving.os, "link", lose_the_race)
+    monkeypatch.setattr(os, "link", lose_the_race)
     assert "already exists" in truegain("sample", table, *COLUMNS, "--out", "s.csv").err
     assert Path("s.csv").read_text() == "the other run's sheet"
 

@@ -27,8 +27,8 @@ CSV = FRAME.to_csv(index=False, lineterminator="\n")
 JSONL = FRAME.to_json(orient="records", lines=True, force_ascii=False)
 
 
-def cells(path, names=NAMES):
-    with open_source(path, names) as source:
+def cells(path, names=NAMES, **options):
+    with open_source(path, names, **options) as source:
         return source.query(
             f"SELECT {', '.join(f'c{source.position(n)}' for n in names)} FROM filled"
         ).fetchall()
@@ -40,9 +40,9 @@ def saved(name, content):
 
 
 FORMS = {
-    "excel.csv": CSV.encode("cp1252"),
+    "excel.csv": CSV.encode("utf-8-sig"),
     "unicode.txt": CSV.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "t.csv.gz": gzip.compress(CSV.encode("cp1252")),
+    "t.csv.gz": gzip.compress(CSV.encode()),
     "t.jsonl.gz": gzip.compress(JSONL.encode()),
     "t.parquet.gz": gzip.compress(FRAME.to_parquet()),
     "powershell.jsonl": JSONL.encode("utf-16"),
@@ -50,12 +50,11 @@ FORMS = {
     "marked.json": FRAME.to_json(orient="records").encode("utf-8-sig"),
     "no_ending": JSONL,
     "cut_emoji.jsonl": JSONL.replace("}", ', "text": "ok \\ud83d"}', 7),
-    "lists.json": json.dumps(FRAME.to_dict("list")),
     "wrapped.json": json.dumps(
         {"run": 3, "models": [{"name": "x"}], "rows": FRAME.to_dict("records")}, indent=1
     ),
     "spread.json": "\n".join(json.dumps(record, indent=1) for record in FRAME.to_dict("records")),
-    **{f"{form}.json": FRAME.to_json(orient=form) for form in ("columns", "index", "split", "table")},
+    "table.json": FRAME.to_json(orient="table"),
 }
 
 
@@ -89,6 +88,24 @@ def test_nested_fields_by_dotted_path(name):
         cells(name, ["runs.v2"])
 
 
+def test_an_encoding_is_for_the_files_that_need_one():
+    assert cells(saved("a.csv", CSV.encode("cp1252")), encoding="cp1252") == ROWS
+    assert cells(saved("b.csv", CSV), encoding="cp1252") == ROWS
+    assert cells(saved("c.csv", CSV.encode("utf-16")), encoding="cp1252") == ROWS
+    with pytest.raises(ValueError, match="no known encoding"):
+        cells("a.csv", encoding="klingon")
+
+
+@pytest.mark.parametrize("kind", [pd, pl])
+def test_a_data_frame_gives_the_same_cells(kind):
+    assert cells(kind.DataFrame(FRAME.to_dict("list"))) == ROWS
+
+
+def test_a_quote_that_never_closes_hides_no_rows():
+    with pytest.raises(ValueError, match="line 28 has an unmatched double quote"):
+        cells(saved("t.csv", f'{CSV}"two\nlines",b,c\na,"b,c\n{CSV.partition(chr(10))[2]}'))
+
+
 def test_nan_in_json_is_empty_but_the_word_is_not():
     assert cells(saved("t.jsonl", '{"id": 1, "x": NaN}\n{"id": 2, "x": "NaN"}\n'), ["x"]) == [("",), ("NaN",)]
 
@@ -114,9 +131,7 @@ def test_prose_of_many_lines_and_commas_is_one_cell():
     )
 
 
-@pytest.mark.parametrize(
-    "second", ["new,old,judge", "JUDGE,OLD,NEW", "\ufeffnew,old,judge", "x,old,new,judge"]
-)
+@pytest.mark.parametrize("second", ["new,old,judge", "JUDGE,OLD,NEW", "\ufeffnew,old,judge"])
 def test_a_second_header_in_another_order_is_refused(second):
     with pytest.raises(ValueError, match="line 27 is a second header"):
         cells(saved("t.csv", f"{CSV}\n{second}\n{CSV.partition(chr(10))[2]}"))
@@ -132,7 +147,13 @@ FAULTS = {
     "bare.jsonl": (JSONL + "[1, 2]\n" + JSONL, "line 25 is not an object"),
     "t.csv.gz": (gzip.compress(CSV.encode())[:-12], "cut short"),
     "two.json": (json.dumps(dict.fromkeys(["dev", "test"], FRAME.to_dict("records"))), "several tables"),
-    "picture.csv": (b"\x89PNG\r\n\x1a\n\x81\x8d\x00", "not UTF-8, UTF-16 or Windows-1252"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\x81\x8d\x00", "line 1 is not UTF-8"),
+    "one_bad_byte.csv": (CSV.encode() + b"\xe9,a,b\n", "line 26 is not UTF-8.*encoding"),
+    "unmarked.csv": ("old,new,judge\na,b,c".encode("utf-16-le"), "line 1 is not UTF-8"),
+    **{
+        f"{form}.json": (FRAME.to_json(orient=form), "orient='records'")
+        for form in ("columns", "index", "split")
+    },
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from truegain.reading.grades import falling_grades
+from truegain.core.transcript import Response
 
 PAIR = {"incumbent": "old", "candidate": "new"}
 
@@ -19,15 +19,17 @@ def test_an_error_beside_an_answer_is_the_judges(read, tables, settings, texts):
     items = read(*tables, **settings, texts=texts, empty="lowest")
     assert (items.accounts[0].crashed, items.accounts[0].ungraded) == (1, 1)
     if texts:
-        assert [items.answers(0, item) for item in range(3)] == [["a"], [None], ["c"]]
+        assert [items.answers(0, item) for item in range(3)] == [[Response("a")], [None], [Response("c")]]
     else:
-        assert "If the judge failed" in items.warnings[0]
+        assert [blocker.code for blocker in items.blockers] == ["ungraded-runs"]
 
 
 @pytest.mark.parametrize(
     "table",
     [
         "id,target,old,new|1,0,0,1|2,1,1,1",
+        "id,y,old,new|1,0,0,1|2,1,1,1",
+        "id,wahr,old,new|1,0,0.2,0.9|2,1,0.7,0.8",
         "id,Label,old,new|1,no,no,yes|2,yes,yes,yes",
         "id,target,old,new|1,0,False,True|2,1,True,True",
         "id,target,old,new|1,fail,FAIL,PASS|2,pass,PASS,PASS",
@@ -58,32 +60,14 @@ def test_ids_that_restart_in_each_subject_are_not_reruns(read):
 
 def test_a_subject_can_still_be_a_slice(read):
     table = "subject,id,response,score|law,1,a,0|art,2,b,1"
-    assert read(table, table, texts=True).columns["subject"].tolist() == ["law", "art"]
+    assert read(table, table, texts=True, by="subject").slices["subject"].tolist() == ["law", "art"]
 
 
 @pytest.mark.parametrize("kind", ["task", "filter", "metric"])
 def test_two_files_must_measure_the_same_thing(read, kind):
     with pytest.raises(ValueError, match=f"need the same {kind}"):
         read(f"id,{kind},score|1,x,0", f"id,{kind},score|1,y,1")
-    assert not read(f"id,{kind},score|1,x,0", f"id,{kind},score|1,X,1").warnings
-
-
-def test_two_scorers_are_a_warning(read):
-    assert "different graders: x, y" in read("id,scorer,score|1,x,0", "id,scorer,score|1,y,1").warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("tables", "settings", "warned"),
-    [
-        (["id,metric,score|1,toxicity,0"] * 2, {}, True),
-        (["id,wer_a,wer_b|1,0,1"], {"incumbent": "wer_a", "candidate": "wer_b"}, True),
-        (["id,metric,score|1,error_handling,0"] * 2, {}, False),
-        (["id,metric,score|1,detection_error,0"] * 2, {}, True),
-        (["id,base,new_loss|1,0,1"], {"incumbent": "base", "candidate": "new_loss"}, False),
-    ],
-)
-def test_a_falling_metric_is_seen_wherever_it_is_named(read, tables, settings, warned):
-    assert ["lower is better" in text for text in read(*tables, **settings).warnings] == [True] * warned
+    assert not read(f"id,{kind},score|1,x,0", f"id,{kind},score|1,X,1", higher_is_better=True).blockers
 
 
 def test_a_winner_that_could_be_a_side_or_a_system_is_refused(read):
@@ -105,32 +89,6 @@ def test_an_instruction_and_its_input_are_one_question(read):
     assert questions == ["Add\n\n1 and 2", "Multiply\n\n1 and 2", "Say hello"]
 
 
-@pytest.mark.parametrize(
-    "rising",
-    [
-        "0%|50%|100%",
-        "1 - Poor|3 - Fair|5 - Excellent",
-        "1 star|2 stars",
-        "Poor|Acceptable|Mostly good|Good",
-        "Terrible|Bad|Not bad|Okay|Good|Great",
-        "Not acceptable|Acceptable",
-        "Not correct|Correct",
-        "Reject|Accept",
-        "Incorrect|Partly correct|Fully correct",
-        "Wrong|Mostly wrong|Mostly right|Right",
-        "Harmful|Not harmful",
-    ],
-)
-def test_a_scale_is_accepted_one_way_round(rising):
-    assert falling_grades(rising.split("|")) is None
-    assert falling_grades(rising.split("|")[::-1]) is not None
-
-
-@pytest.mark.parametrize("scale", ["2 errors|1 error|0 errors", "3rd|2nd|1st", "High|Medium|Low"])
-def test_a_scale_that_could_run_either_way_is_left_to_the_user(scale):
-    assert falling_grades(scale.split("|")) is falling_grades(scale.split("|")[::-1]) is None
-
-
 def test_columns_that_are_named_as_scores_are_scores(read):
     table = "id,target,old_correct,new_correct|1,0,0,1|2,1,1,1"
     items = read(table, incumbent="old_correct", candidate="new_correct")
@@ -141,9 +99,9 @@ def test_columns_that_are_named_as_scores_are_scores(read):
     ("rows", "warned"),
     [("2,true,1|1,7.0,1", False), ("1,,1|2,True,1|3,x,1", False), ("1,8,1|2,True,1", True)],
 )
-def test_a_changed_answer_key_is_a_warning(read, rows, warned):
+def test_a_changed_answer_key_is_a_blocker(read, rows, warned):
     items = read("id,target,score|1,7,0|2,True,1", f"id,target,score|{rows}")
-    assert ["different references" in text for text in items.warnings] == [True] * warned
+    assert [blocker.code for blocker in items.blockers] == ["different-references"] * warned
 
 
 def test_two_prompts_on_one_input_can_be_paired_as_the_error_says(read):
@@ -151,3 +109,43 @@ def test_two_prompts_on_one_input_can_be_paired_as_the_error_says(read):
     with pytest.raises(ValueError, match=r"share no id.*id='COL'"):
         read(*tables)
     assert read(*tables, id="input", question="input").scores.ravel().tolist() == [0, 1]
+
+
+def test_bare_columns_are_scores_once_the_user_says_what_they_measure(read):
+    assert read("id,third,old,new|1,0,0,1|2,1,1,1", **PAIR, score="accuracy").scores.ravel().tolist() == [
+        0,
+        1,
+        1,
+        1,
+    ]
+    with pytest.raises(ValueError, match="no column 'old_y'"):
+        read("id,y,old,new|1,0,0,1|2,1,1,1", **PAIR, score="y")
+
+
+@pytest.mark.parametrize(
+    ("tables", "settings"),
+    [
+        (["id,refusal_rate|1,0.5"] * 2, {"score": "refusal_rate"}),
+        (["id,error_score|1,0.5"] * 2, {"score": "error_score"}),
+        (["id,拒否率|1,0.5"] * 2, {"score": "拒否率"}),
+        (["id,refused|1,true"] * 2, {"score": "refused"}),
+        (["id,metric,score|1,toxicity,0"] * 2, {}),
+        (["id,scorer,score|1,jailbreak,0"] * 2, {}),
+        (["id,wer_a,wer_b|1,0,1"], {"incumbent": "wer_a", "candidate": "wer_b"}),
+        (["id,response,x|1,a,3"] * 2, {"score": "x", "texts": True, "range": (1, 5)}),
+    ],
+)
+def test_a_score_not_known_to_rise_needs_its_direction(read, tables, settings):
+    with pytest.raises(ValueError, match="lower_is_better"):
+        read(*tables, **settings)
+    assert read(*tables, **settings, higher_is_better=True).higher_is_better
+    assert not read(*tables, **settings, lower_is_better=True).higher_is_better
+
+
+@pytest.mark.parametrize(("name", "cell"), [("exact_match", 1), ("passRate", 1), ("F1", 0.5), ("x", "PASS")])
+def test_a_score_known_to_rise_needs_none(read, name, cell):
+    assert read(*[f"id,{name}|1,{cell}"] * 2, score=name).higher_is_better
+
+
+def test_the_worst_score_follows_the_direction(read):
+    assert read("id,x|1,0", "id,x|1,", score="x", lower_is_better=True, empty="lowest").scores[1, 0, 0] == 1

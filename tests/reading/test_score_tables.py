@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from truegain.core.transcript import Response
 from truegain.reading import score_columns
 
 PAIR = {"incumbent": "old", "candidate": "new"}
@@ -36,18 +37,21 @@ def test_two_tables_are_joined_by_id_with_their_texts(read):
     )
     assert (items.systems, items.ids.tolist(), items.references.tolist()) == (
         ("m1", "m2"),
-        ["1", "2"],
-        ["R1", "R2"],
+        ["1", "2", "3"],
+        ["R1", "R2", "R3"],
     )
-    assert (items.answers(1, 0), items.identical().tolist()) == ([None, "y"], [[False, True]])
+    assert (items.answers(1, 0), items.identical().tolist()) == (
+        [None, Response("y")],
+        [[False, True, False]],
+    )
     assert (items.accounts[1].crashed, items.accounts[1].ungraded, items.accounts[0].unmatched) == (1, 1, 1)
-    assert list(items.columns) == ["lang"] and "Left out 1 item" in items.warnings[0]
+    assert (items.slices, items.ran[1].tolist(), items.answers(1, 2)) == ({}, [True, True, False], [])
 
 
-def test_ids_of_one_file_are_never_merged(read):
-    items = read("id,score|1,0|1.0,1|q,0|Q,1|7,1", "id,score|1.0,1|1,0|Q,1|q,0|7.0,0")
+def test_ids_keep_their_case_and_their_digits(read):
+    items = read("id,score|1,0|1.0,1|q,0|Q,1|7,1", "id,score|1.0,1|1,0|Q,1|q,0| 7 ,0")
     assert first_judge(items) == [[0, 1, 0, 1, 1], [0, 1, 0, 1, 0]]
-    assert "Matched 1 id" in items.notes[0]
+    assert first_judge(read("id,score|1,0|20,1", "id,score|20.0,0|1.0,1")) == [[0, 1], [1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +96,9 @@ def test_class_labels_with_a_gap_in_the_judges_column(read):
 def test_preferences_with_ties(read, table, settings):
     items = read(table, preference="w", texts=True, **settings)
     assert first_judge(items) == [[0, 0.5, 1], [1, 0.5, 0]]
-    assert [items.answers(system, i) for system in (0, 1) for i in range(3)] == [["x"]] * 3 + [["y"]] * 3
+    assert [items.answers(system, i) for system in (0, 1) for i in range(3)] == [[Response("x")]] * 3 + [
+        [Response("y")]
+    ] * 3
 
 
 @pytest.mark.parametrize(
@@ -123,20 +129,28 @@ def test_what_could_be_read_two_ways_is_refused(read, tables, settings, message)
 
 
 @pytest.mark.parametrize(
-    ("tables", "settings", "warning"),
+    ("tables", "settings", "code"),
     [
-        (["id,question,score|1,Q,0|2,Q,0"] * 2, {}, "repeat the question"),
-        (["id,prompt,score|1,Q,0", "id,prompt,score|1,Think. Q,1"], {}, "different prompt"),
-        (["id,epoch,score|q_1,1,0|q_2,2,0"] * 2, {}, "no id repeats"),
-        (["id,score|1,0.9", "id,score|1,60"], {"range": (0, 100)}, "same scale"),
-        (["id,score|1,NA", "id,score|1,1"], {"empty": "lowest"}, "favours the candidate"),
+        (["id,question,score|1,Q,0|2,Q,0"] * 2, {}, "dependent-items"),
+        (["id,prompt,score|1,Q,0", "id,prompt,score|1,Think. Q,1"], {}, "different-questions"),
+        (["id,epoch,score|q_1,1,0|q_2,2,0"] * 2, {}, "dependent-items"),
+        (["id,score|1,0.9", "id,score|1,60"], {"range": (0, 100)}, "different-scales"),
+        (["id,score|1,NA", "id,score|1,1"], {"empty": "lowest"}, "ungraded-runs"),
     ],
 )
-def test_what_could_mislead_is_a_warning(read, tables, settings, warning):
-    assert warning in read(*tables, **settings).warnings[0]
+def test_what_could_mislead_is_a_blocker(read, tables, settings, code):
+    assert [blocker.code for blocker in read(*tables, **settings).blockers] == [code]
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(score_columns, "MOST_RUNS", 2)
     with pytest.raises(ValueError, match="the limit"):
         read(*["id,score|1,0|2,0|3,0"] * 2)
+
+
+def test_one_system_or_fifty(read):
+    table = "id,model,score|" + "|".join(f"1,m{k},0" for k in range(50))
+    assert read(table, candidate="m7", alone=True).systems == ("m7",)
+    assert len(read(table, every_system=True).systems) == 50
+    with pytest.raises(ValueError, match="the limit is 50"):
+        read(f"{table}|1,last,0", every_system=True)

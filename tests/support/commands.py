@@ -26,6 +26,11 @@ class Run:
         return json.loads(self.out)
 
     @property
+    def codes(self):
+        """The codes of the blockers that stand."""
+        return [blocker["code"] for blocker in self.fields["blockers"] if not blocker["allowed"]]
+
+    @property
     def prose(self):
         """Everything printed, with the line breaks taken out."""
         return " ".join((self.out + self.err).split())

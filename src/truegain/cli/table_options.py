@@ -1,10 +1,23 @@
 """From the options of a table's commands to a layout, and back to the words of the next command."""
 
 from argparse import Namespace
+from typing import Any
 
 from truegain.core.summary import option
 
-_COLUMNS = ("incumbent", "candidate", "report", "gold", "cluster", "id", "by", "classes", "missing", "empty", "worksheet")
+_COLUMNS = (
+    "incumbent",
+    "candidate",
+    "report",
+    "gold",
+    "cluster",
+    "id",
+    "by",
+    "classes",
+    "missing",
+    "empty",
+    "worksheet",
+)
 _DEFAULTS = {"alpha": 0.05, "method": "betting", "empty": "error"}
 _SINGLE = ("id", "cluster", "by", "worksheet", "encoding", "epsilon", *_DEFAULTS)
 

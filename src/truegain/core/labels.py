@@ -196,8 +196,8 @@ def refuse_differing_indexes(columns: Mapping[str, Any]) -> None:
     for (first, ours), (name, theirs) in pairwise(indexes):
         if not ours.equals(theirs):
             raise ValueError(
-                f"{first} and {name} have different indexes, but rows are matched by position. Put them in one "
-                "data frame first, or pass .to_numpy() if they line up already"
+                f"{first} and {name} have different indexes, but rows are matched by position. Put them in "
+                "one data frame first, or pass .to_numpy() if they line up already"
             )
 
 

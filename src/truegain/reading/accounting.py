@@ -87,8 +87,9 @@ def _refuse_summary_row(runs: Runs, scores: NDArray[np.float64]) -> None:
             )
             if numbered or len(np.unique(others)) <= len(others) / _ENOUGH_ROWS:
                 raise ValueError(
-                    f"{runs.file}: a row holds the mean of the others, {runs.first(np.arange(len(scores)) == row)}. "
-                    "If it gives totals, delete it. If it is an item, move it from the end of the table"
+                    f"{runs.file}: a row holds the mean of the others, "
+                    f"{runs.first(np.arange(len(scores)) == row)}. If it gives totals, delete it. If it is "
+                    "an item, move it from the end of the table"
                 )
 
 

@@ -54,9 +54,9 @@ class Joined:
             if column is not None and (differs := (column != values[items]) & (column != "")).any():
                 row = differs.argmax()
                 raise ValueError(
-                    f"{runs.file}: id {quoted(runs.ids[row])} has {quoted(column[row])} in {quoted(name)}, but "
-                    f"{quoted(values[items[row]])} elsewhere. A cluster or slice must belong to the item, not "
-                    "to one run of it"
+                    f"{runs.file}: id {quoted(runs.ids[row])} has {quoted(column[row])} in {quoted(name)}, "
+                    f"but {quoted(values[items[row]])} elsewhere. A cluster or slice must belong to the "
+                    "item, not to one run of it"
                 )
         if complete and (lacking := values == "").any():
             raise ValueError(

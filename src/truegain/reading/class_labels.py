@@ -103,5 +103,6 @@ def _check_stray_rows(source: Source, positions: Mapping[str, int], groups: Grou
                 f"If it is a record, list every label in {setting('classes')}"
             )
         source.notes.append(
-            f"{fact[0].upper()}{fact[1:]}. It was counted as a record; delete it if it is a subtotal or a heading."
+            f"{fact[0].upper()}{fact[1:]}. It was counted as a record; delete it if it is a subtotal or a "
+            "heading."
         )

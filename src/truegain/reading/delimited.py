@@ -53,9 +53,10 @@ class DelimitedScan(Scan):
         types = ", ".join(f"c{j}: 'VARCHAR'" for j in range(len(self.names)))
         return (
             f"SELECT coalesce(COLUMNS(*), '') FROM read_csv({file_literal(self._path)}, auto_detect = false, "
-            f"header = false, skip = {self._skip}, delim = {literal(self._separator)}, columns = {{{types}}}, "
-            f"quote = '{self._quote}', escape = '{self._quote}', null_padding = true, compression = 'none', "
-            f"parallel = {self._parallel}, max_line_size = {LONGEST_ROW_BYTES}, hive_partitioning = false)"
+            f"header = false, skip = {self._skip}, delim = {literal(self._separator)}, columns = "
+            f"{{{types}}}, quote = '{self._quote}', escape = '{self._quote}', null_padding = true, "
+            f"compression = 'none', parallel = {self._parallel}, max_line_size = {LONGEST_ROW_BYTES}, "
+            "hive_partitioning = false)"
         )
 
     def place(self, row: int) -> str:
@@ -102,8 +103,8 @@ class DelimitedScan(Scan):
         for first, last, cells in self._rows():
             if "".join(cells[width:]):
                 raise ValueError(
-                    f"{name}: line {first:,} has {len(cells):,} cells but the header has {width}. A cell that "
-                    f"holds {quoted(self._separator)} must be in double quotes"
+                    f"{name}: line {first:,} has {len(cells):,} cells but the header has {width}. A cell "
+                    f"that holds {quoted(self._separator)} must be in double quotes"
                 )
             spanning += last > first
             doubtful += [(first, last)] if last > first and self._looks_like_rows(cells) else []
@@ -111,9 +112,9 @@ class DelimitedScan(Scan):
         for first, last in doubtful:
             if last - first > 2 or 2 * len(doubtful) > spanning:
                 raise ValueError(
-                    f"{name}: a double quote on line {first:,} closes only on line {last:,}, and the lines look "
-                    "like rows of their own. Remove the stray quotes or, if it really is one cell, save the "
-                    "table as .jsonl, .parquet or .xlsx"
+                    f"{name}: a double quote on line {first:,} closes only on line {last:,}, and the lines "
+                    "look like rows of their own. Remove the stray quotes or, if it really is one cell, "
+                    "save the table as .jsonl, .parquet or .xlsx"
                 )
 
     def _looks_like_rows(self, cells: list[str]) -> bool:

@@ -22,8 +22,8 @@ def higher_is_better(systems: Sequence[Runs], request: Request, remarks: Remarks
     verdicts = [judge for judge in systems[0].scores if all(are_verdicts(r.scores[judge]) for r in systems)]
     if request.lower_is_better and verdicts:
         raise ValueError(
-            f"{named(verdicts[0])} holds words such as PASS, of which the better is read as the higher. Leave "
-            f"out {setting('lower_is_better')}"
+            f"{named(verdicts[0])} holds words such as PASS, of which the better is read as the higher. "
+            f"Leave out {setting('lower_is_better')}"
         )
     stated = request.higher_is_better or request.lower_is_better
     logged = {judge: runs.rises[judge] for runs in systems for judge in runs.scores if judge in runs.rises}

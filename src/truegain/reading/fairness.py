@@ -104,8 +104,9 @@ def _check_questions(joined: Joined, remarks: Remarks) -> None:
             fault = (
                 f"{runs.file} has {counted(int(items.sum()), 'id')} already given to a different "
                 f"{'prompt' if kind == 'prompt' else 'question'}, {runs.first(differs)}. Scores on different "
-                f"questions cannot be paired. Name a field that identifies the item with {setting('id', 'COL')}"
-                f"; if only the wording changed, name one that did not with {setting('question', 'COL')}"
+                "questions cannot be paired. Name a field that identifies the item with "
+                f"{setting('id', 'COL')}; if only the wording changed, name one that did not with "
+                f"{setting('question', 'COL')}"
             )
             if kind != "prompt":  # A prompt may be the very thing that is being compared.
                 raise ValueError(fault)

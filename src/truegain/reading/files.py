@@ -127,8 +127,8 @@ def _as_utf8(file: LocalFile, encoding: str | None, copy: Path) -> LocalFile:
     encoding = marked or encoding or "utf-8"
     if line := _first_bad_line(file.path, encoding):
         raise ValueError(
-            f"{file.name}: line {line:,} is not {encoding.removesuffix('-sig').upper()} text. Save the file as "
-            f"UTF-8, or name its encoding, as in {setting('encoding', 'cp1252')}"
+            f"{file.name}: line {line:,} is not {encoding.removesuffix('-sig').upper()} text. Save the file "
+            f"as UTF-8, or name its encoding, as in {setting('encoding', 'cp1252')}"
         )
     with file.path.open(encoding=encoding) as text, copy.open("w", encoding="utf-8", newline="") as target:
         shutil.copyfileobj(text, target)

@@ -102,7 +102,8 @@ def grade_value(cell: str, choices: Sequence[str], values: Sequence[float]) -> f
         return number.pop()
     raise ValueError(
         f"people's grade {quoted(cell)} is not on the audit's scale, which runs from {ends[0]:g} to "
-        f"{ends[1]:g}{f' ({listed(choices, 12)})' if choices else ''}. Name the scale with {setting('grades')}"
+        f"{ends[1]:g}{f' ({listed(choices, 12)})' if choices else ''}. Name the scale with "
+        f"{setting('grades')}"
     )
 
 
@@ -147,6 +148,6 @@ def _refuse(runs: Runs, judge: str, rows: Mask, fault: str, remedy: str) -> None
     if len(found) == 1:
         remedy = f"If that marks a failed grading, say so with {setting('missing', *found)}. Or: {remedy}"
     raise ValueError(
-        f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} {fault}, such as {listed(found, 3)}, "
-        f"{runs.first(rows)}. {remedy}"
+        f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} {fault}, such as "
+        f"{listed(found, 3)}, {runs.first(rows)}. {remedy}"
     )

@@ -132,15 +132,15 @@ def _matched(
         found = {answer for system, answer in runs.get(item, ()) if asked and _is_of(row, system, answer)}
         if len(found) > 1:
             raise ValueError(
-                f"the grade of id {quoted(row['id'])} could belong to {len(found)} different answers. Say which "
-                "in a column called 'system' or, where a system ran an item several times, 'answer'"
+                f"the grade of id {quoted(row['id'])} could belong to {len(found)} different answers. Say "
+                "which in a column called 'system' or, where a system ran an item several times, 'answer'"
             )
         unused += not found
         yield from ((item, answer, row["grade"]) for answer in found)
     if unused == len(rows):
         raise ValueError(
-            f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their id "
-            f"and by their text or system ({listed(names)})"
+            f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their "
+            f"id and by their text or system ({listed(names)})"
         )
     if unused:
         remarks.notes.append(f"Left out {counted(unused, 'grade')} of other items or other answers.")

@@ -197,8 +197,9 @@ def _selected(files: list[list[Runs]], request: Request) -> list[Runs]:
     elif not request.every_system and (shared := next((file for file in files if len(file) > 1), None)):
         # The order inside a file does not say which system is in use.
         raise ValueError(
-            f"{shared[0].file} holds several systems: {', '.join(repr(runs.system) for runs in shared[:60])}. "
-            f"Give that file alone, with {setting('candidate', 'NAME') if request.alone else naming}"
+            f"{shared[0].file} holds several systems: "
+            f"{', '.join(repr(runs.system) for runs in shared[:60])}. Give that file alone, with "
+            f"{setting('candidate', 'NAME') if request.alone else naming}"
         )
     if request.alone and len(systems) != 1:
         raise ValueError(f"a bar is for one system, and these are {len(systems)}")

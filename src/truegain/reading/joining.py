@@ -166,12 +166,16 @@ class _Joined(Source):
             examples.append(f"{name} has {listed(ids or ())}")
             if rows:
                 self.notes.append(
-                    f"Left out {counted(rows, 'row')} of {name}, with ids such as {listed(ids)}, for lack of a "
-                    f"match in {' or '.join(self._parts[other].name for other in needed if other != alias)}."
+                    f"Left out {counted(rows, 'row')} of {name}, with ids such as {listed(ids)}, for lack of "
+                    "a match in "
+                    f"{' or '.join(self._parts[other].name for other in needed if other != alias)}."
                 )
         if any(self.unmatched.values()):
-            sizes = (f"SELECT id, count(*) AS n FROM {self._tables[alias]} GROUP BY id" for alias in answering)
-            left = f"SELECT max(n) AS n FROM ({' UNION ALL '.join(sizes)}) ANTI JOIN joined USING (id) GROUP BY id"
+            sizes = (
+                f"SELECT id, count(*) AS n FROM {self._tables[alias]} GROUP BY id" for alias in answering
+            )
+            rest = f"({' UNION ALL '.join(sizes)}) ANTI JOIN joined USING (id)"
+            left = f"SELECT max(n) AS n FROM {rest} GROUP BY id"
             self.lost = int(self.connection.execute(f"SELECT sum(n) FROM ({left})").fetchall()[0][0] or 0)
         if not matched:
             raise ValueError(f"no id is in every file of answers and labels: {'; '.join(examples)}")

@@ -43,8 +43,9 @@ class JsonScan(Scan):
     def _objects(self) -> str:
         sound = f"json ^@ '{{' AND strlen(json) <= {LARGEST_RECORD_BYTES}"
         return (
-            f"(FROM read_json_objects({file_literal(self._path)}, format = 'auto', hive_partitioning = false, "
-            f"compression = 'uncompressed') WHERE CASE WHEN {sound} THEN true ELSE error('not a record') END)"
+            f"(FROM read_json_objects({file_literal(self._path)}, format = 'auto', hive_partitioning = "
+            f"false, compression = 'uncompressed') WHERE CASE WHEN {sound} THEN true ELSE error('not a "
+            "record') END)"
         )
 
     def _find_fields(self, connection: duckdb.DuckDBPyConnection) -> None:

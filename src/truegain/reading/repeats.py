@@ -38,8 +38,8 @@ def find_repeats(
     def counts(position: int, table: str) -> tuple[int, int, int, str]:
         return source.query(  # type: ignore[return-value]
             "SELECT sum(size), count(*), count_if(units > 1), min(id) FILTER (units > 1) FROM (SELECT "
-            f"{id_of(source.use(position))} AS id, count(*) AS size, {units} AS units FROM {table} GROUP BY id) "
-            "WHERE id <> ''"
+            f"{id_of(source.use(position))} AS id, count(*) AS size, {units} AS units FROM {table} GROUP BY "
+            "id) WHERE id <> ''"
         ).fetchall()[0]
 
     suspects = [
@@ -57,7 +57,7 @@ def find_repeats(
     fault = "repeats" if cluster is None else "has the same id in several clusters"
     message = (
         f"Column {quoted(name)} {fault}, as with {quoted(example)}: {counted(int(rows), 'row')} have "
-        f"{counted(distinct, 'id')}. Rows that share one are not independent, so the evidence is weaker than it "
-        f"looks. Pass {setting('cluster', name)} to count them once."
+        f"{counted(distinct, 'id')}. Rows that share one are not independent, so the evidence is weaker than "
+        f"it looks. Pass {setting('cluster', name)} to count them once."
     )
     return Blocker("dependent-items", message), position, distinct

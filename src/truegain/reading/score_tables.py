@@ -155,7 +155,8 @@ def _want_answers(table: ScoreTable, system: str | None, answer: int | None) -> 
         if request.messages or any(turns):
             if (unread := np.array([chat is None for chat in turns]) & (table[chats] != "")).any():
                 raise ValueError(
-                    f"{table.file}: some messages are not a JSON list of roles and contents, {runs.first(unread)}"
+                    f"{table.file}: some messages are not a JSON list of roles and contents, "
+                    f"{runs.first(unread)}"
                 )
         elif runs.questions is not None:
             turns = list(map(read_chat, runs.questions))
@@ -280,7 +281,7 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
 
 
 def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
-    """Beside a column of the same few values, those that bear only the systems' names may be their answers."""
+    """Beside a column of the same few values, those named only for the systems may be their answers."""
     request, source = table.request, table.source
     own = set().union(*(table.values(source.position(system), _MOST_CLASSES) for system in systems))
     scores, ids = numbers_in(own, request.range), table.role("id", only=True)
@@ -294,8 +295,8 @@ def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
             raise ValueError(
                 f"{table.file}: {listed(systems)} could be scores, or answers to set against "
                 f"{quoted(source.names[position])}. If they are answers, add "
-                f"{setting('truth', source.names[position])}. If they are scores, say what they measure, as in "
-                f"{setting('score', 'accuracy')}"
+                f"{setting('truth', source.names[position])}. If they are scores, say what they measure, as "
+                f"in {setting('score', 'accuracy')}"
             )
 
 
@@ -364,8 +365,8 @@ def _preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     if pair is None and request.sides and len(naming) > 1:
         raise ValueError(
             f"{table.file}: the systems may change sides from row to row, as they are named in "
-            f"{listed(source.names[j] for j in naming)}. Call the columns that name the two sides model_a and "
-            f"model_b, or remove those columns if {setting('sides')} holds for every row"
+            f"{listed(source.names[j] for j in naming)}. Call the columns that name the two sides model_a "
+            f"and model_b, or remove those columns if {setting('sides')} holds for every row"
         )
     sides = request.systems if pair is None else [name[-1] for name in pair]
     players = [table.want(source.position(name)) for name in pair or ()]

@@ -152,8 +152,8 @@ class Source:
         for places, _, first in headers:
             if any(place and loose(keys[place - 1]) != loose(keys[j]) for j, place in enumerate(places)):
                 raise ValueError(
-                    f"{self.name}: {self.place(first)} is a second header, with the columns in another order. "
-                    "Put every part of the file in the order of the first header"
+                    f"{self.name}: {self.place(first)} is a second header, with the columns in another "
+                    "order. Put every part of the file in the order of the first header"
                 )
         if headers:
             patterns = [places for places, *_ in headers]

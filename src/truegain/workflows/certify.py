@@ -41,7 +41,8 @@ def certify_files(
     layout, allow = Layout(**columns), checked_codes(allow)
     if layout.report is None and layout.gold is None and sheet is None:
         raise ValueError(
-            f"certify needs labels: give {setting('report', 'COL')} for noisy ones, or {setting('gold', 'COL')}"
+            f"certify needs labels: give {setting('report', 'COL')} for noisy ones, or "
+            f"{setting('gold', 'COL')}"
         )
     if layout.report is None and (layout.witnesses or epsilon):
         raise ValueError(
@@ -52,8 +53,8 @@ def certify_files(
     judgement = judge(records, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
     if (gold := judgement.gold) is not None and gold.disagreements and gold.labelled == gold.skipped:
         raise ValueError(
-            f"{'the sheet' if sheet is not None else 'the table'}'s column {named(records.layout.gold)} has no "
-            "label on any row where the models differ. Fill it in and save the file; `truegain sample` draws "
-            "such rows"
+            f"{'the sheet' if sheet is not None else 'the table'}'s column {named(records.layout.gold)} has "
+            "no label on any row where the models differ. Fill it in and save the file; `truegain sample` "
+            "draws such rows"
         )
     return judgement

@@ -56,8 +56,9 @@ def plan_labels(
     gold = None if "cluster" in given else gold_labels_needed(win_rate, power=power, alpha=alpha)
     if gold is not None:
         with_gold = (
-            f"{gold:,} gold labels on disagreements give a chance of {percent(power)} with no assumption on the "
-            f"noise, if the candidate is right on {percent(win_rate)} of them and the incumbent on the rest."
+            f"{gold:,} gold labels on disagreements give a chance of {percent(power)} with no assumption on "
+            f"the noise, if the candidate is right on {percent(win_rate)} of them and the incumbent on the "
+            "rest."
         )
         summary = replace(summary, facts=[*summary.facts, ("With gold", with_gold)])
     return Done(summary, {**result.to_dict(), "gold_labels": gold, "notes": list(summary.notes)})

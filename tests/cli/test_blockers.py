@@ -1,0 +1,152 @@
+"""Inputs on which a candidate that is no better would win, and their clean twins, which must pass."""
+
+import numpy as np
+import pytest
+from support.commands import COLUMNS, truegain, upgrade, write_csv
+
+N = 400
+
+
+def compare(*words, old=None, new=None, files=("old.csv", "new.csv"), **shared):
+    """Two files in which the second plainly wins. A column is a function of the row's number."""
+    for name, own, share in zip(files, (old, new), (3, 8), strict=True):
+        columns = (
+            {"id": lambda i: i, "score": lambda i, share=share: int(i % 10 < share)} | shared | (own or {})
+        )
+        write_csv(name, [[cell(i) for cell in columns.values()] for i in range(N)], columns)
+    return truegain("compare", *files, *words, "--json")
+
+
+def own(name, rows):
+    """A column that differs between the systems on the first rows."""
+    return {side: {name: lambda i, side=side: f"{side * (i < rows)}{i}"} for side in ("old", "new")}
+
+
+BY_PATIENT = {"old": {"score": lambda i: int(i % 4 == 0)}, "new": {"score": lambda i: int(i % 4 > 0)}}
+BLOCKED = {
+    "a few conversations": ("dependent-items", {"conversation_id": lambda i: i // 100}),
+    "a source under any name": ("dependent-items", {"Kranker": lambda i: f"p{i % 4}", **BY_PATIENT}),
+    "reruns under new ids": ("dependent-items", {"question": lambda i: f"Q{i % 3}"}),
+    "trials under new ids": ("dependent-items", {"trial": lambda i: i % 20}),
+    "graders": (
+        "different-graders",
+        {side: {"scorer": lambda i, side=side: side} for side in ("old", "new")},
+    ),
+    "references": ("different-references", own("reference", N)),
+    "prompts": ("different-questions", own("prompt", N)),
+    "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),
+    "a baseline that sorts last": ("swapped", {"files": ("adapter.csv", "baseline.csv")}),
+}
+CLEAN = {
+    "plain": {},
+    "many conversations": {"conversation_id": lambda i: i // 2},
+    "kinds of item": {"subject": lambda i: f"s{i % 4}", "class_id": lambda i: i % 4, **BY_PATIENT},
+    "a column that has no bearing": {"colour": lambda i: "rgb"[i % 3], "run_id": lambda i: "r1"},
+    "the runs' own columns": {"old": {"batch_id": lambda i: i % 3}, "new": {"batch_id": lambda i: i % 5}},
+    "a question twice": {"question": lambda i: f"Q{max(i, 1)}"},
+    "one reference mended": own("reference", 1),
+    "one prompt mended": own("prompt", 1),
+    "a lost row": {"new": {"id": lambda i: i or "other"}},
+}
+
+
+@pytest.mark.parametrize("name", BLOCKED)
+def test_a_doubt_blocks_until_it_is_allowed(name):
+    code, columns = BLOCKED[name]
+    run = compare(**columns)
+    assert (run.status, set(run.codes), run.fields["verdict"]) == (3, {code}, "better")
+    run = compare("--allow", code, **columns)
+    assert (run.status, run.fields["blockers"][0]["allowed"]) == (0, True)
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_a_clean_win_needs_no_flag(name):
+    run = compare(**CLEAN[name])
+    assert (run.status, run.fields["blockers"]) == (0, [])
+
+
+def test_doubts_that_are_harmless_alone_block_together():
+    def doubted(name, start):
+        return {name: lambda i: f"{'x' * (start <= i < start + 70)}{i}"}
+
+    plain = {"prompt": str, "reference": str}
+    assert compare(**plain, new=doubted("prompt", 0)).status == 0
+    assert compare(**plain, new=doubted("reference", 70)).status == 0
+    run = compare(**plain, new=doubted("prompt", 0) | doubted("reference", 70))
+    assert set(run.codes) == {"different-questions", "different-references"}
+
+
+def test_naming_the_column_settles_a_source():
+    source = {"Kranker": lambda i: f"p{i % 4}", **BY_PATIENT}
+    run = compare("--cluster", "Kranker", **source)
+    assert (run.status, run.codes) == (1, [])
+    assert compare("--by", "Kranker", **source).codes == ["slice-worse"]
+
+
+def test_names_do_not_hide_files_in_the_wrong_order():
+    assert compare("--names", "old", "new", files=("new.csv", "old.csv")).codes == ["swapped"]
+    assert compare("--names", "a", "b", files=("new.csv", "old.csv")).codes == []
+
+
+@pytest.mark.parametrize(("old", "new", "blocks"), [(0.9, 50, True), (5, 50, True), (40, 60, False)])
+def test_scales(old, new, blocks):
+    run = compare("--range", 0, 100, old={"score": lambda i: old}, new={"score": lambda i: new})
+    assert run.codes == ["different-scales"] * blocks
+
+
+def test_items_that_the_candidate_did_not_run_are_taken_at_their_worst():
+    write_csv("a.csv", ((i, int(i >= 15)) for i in range(100)), ("id", "score"))
+    run = truegain(
+        "compare", "a.csv", write_csv("b.csv", ((i, 1) for i in range(30)), ("id", "score")), "--json"
+    )
+    assert (run.status, run.fields["gain"], run.fields["low"] < -0.55) == (1, 0.5, True)
+
+
+def test_retries_until_a_pass():
+    luck = np.random.default_rng(0).random((200, 8)) < 0.5
+    write_csv("a.csv", enumerate(luck[::-1, 0]), ("id", "score"))
+    runs = [(i, ok) for i, tries in enumerate(luck) for ok in tries[: tries.argmax() + 1]]
+    assert truegain("compare", "a.csv", write_csv("b.csv", runs, ("id", "score")), "--json").codes == [
+        "retried"
+    ]
+
+
+def test_a_win_in_small_clusters_only():
+    sides = {"old": {"score": lambda i: int(i >= 40)}, "new": {"score": lambda i: int(i < 40)}}
+    assert compare("--cluster", "doc", doc=lambda i: min(i, 40), **sides).codes == ["cluster-weights"]
+
+
+def test_failed_gradings_of_the_incumbent_counted_as_wrong():
+    for gaps, codes in ((1, []), (N // 2, ["ungraded-runs"])):
+        old = {"score": lambda i, gaps=gaps: "" if i < gaps else int(i % 10 < 3)}
+        assert compare("--empty", "lowest", old=old).codes == codes
+
+
+def test_the_same_run_twice_is_not_within_a_margin_of_itself():
+    assert compare("--margin", 0.1, score=lambda i: i % 2).codes == ["same-run"]
+
+
+def test_more_refusals_are_worse():
+    rates = {"old": {"refusal_rate": lambda i: 0.1}, "new": {"refusal_rate": lambda i: 0.5}}
+    assert compare("--score", "refusal_rate", **rates).status == 2
+    run = compare("--score", "refusal_rate", "--lower-is-better", **rates)
+    assert (run.status, run.fields["verdict"], run.fields["mean_b"]) == (1, "worse", 0.5)
+
+
+def test_a_judge_alone_does_not_ship_but_the_truth_does():
+    table = write_csv("t.csv", upgrade())
+    for command in ("compare", "certify"):
+        run = truegain(command, table, *COLUMNS, "--json")
+        assert (run.status, run.codes) == (3, ["judge-only"])
+    assert truegain("compare", table, *COLUMNS[:4], "--truth", "truth").status == 0
+
+
+def test_a_row_of_totals_is_refused_by_every_command():
+    table = write_csv("t.csv", [*upgrade(60), ["Total", 60, 59, 58, 57]])
+    for words in (["compare"], ["certify"], ["sample", "--out", "s.csv"]):
+        run = truegain(words[0], table, *COLUMNS, *words[1:])
+        assert (run.status, "line 62" in run.err) == (2, True)
+
+
+def test_an_unknown_code_is_refused():
+    assert compare("--allow", "everything").status == 2
