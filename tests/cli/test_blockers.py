@@ -32,6 +32,8 @@ BLOCKED = {
         "different-graders",
         {side: {"scorer": lambda i, side=side: side} for side in ("old", "new")},
     ),
+    "a score called a judge's": ("judge-only", {"scorer": lambda i: "llm-judge"}),
+    "a score with its reasons": ("judge-only", {"explanation": lambda i: f"Because {i}"}),
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),
     "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),
@@ -139,6 +141,13 @@ def test_a_judge_alone_does_not_ship_but_the_truth_does():
         run = truegain(command, table, *COLUMNS, "--json")
         assert (run.status, run.codes) == (3, ["judge-only"])
     assert truegain("compare", table, *COLUMNS[:4], "--truth", "truth").status == 0
+
+
+@pytest.mark.parametrize("name", ["judge", "gpt-4_score", "model_graded"])
+def test_a_score_that_is_named_after_a_model(name):
+    sides = {"old": {name: lambda i: "FAIL"}, "new": {name: lambda i: "PASS"}}
+    assert compare("--score", name, **sides).codes == ["judge-only"]
+    assert compare("--score", "score", **sides).codes == []
 
 
 def test_a_row_of_totals_is_refused_by_every_command():

@@ -41,10 +41,10 @@ def test_json_is_the_librarys_certificate(words, options):
 def test_a_noisy_verdict_comes_with_its_condition_and_a_next_step(table):
     run = truegain("certify", table, *COLUMNS)
     assert (run.status, "judge-only" in run.out) == (3, True)
-    assert all(part in run.out for part in ("provided that", "True gain", "Assumptions", "truegain sample"))
+    assert all(part in run.out for part in ("on a condition", "Assumptions", "truegain sample"))
     assert max(len(line) for line in run.out.splitlines() if "truegain sample" not in line) <= 80
-    assert "less accurate than 'new', provided that" in truegain("certify", table, *SWAPPED).prose
-    assert "does not show harm" in truegain("certify", write_csv("few.csv", upgrade(12)), *COLUMNS).prose
+    assert truegain("certify", table, *SWAPPED).status == 1
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0).status == 0
 
 
 def test_policies_that_never_differ_are_not_certified():
@@ -128,7 +128,7 @@ def test_the_page_is_self_contained_and_users_text_stays_text():
     assert (run.status, page.tags.count("svg"), "\x1b" in run.out) == (3, 2, False)
     assert not {"script", "img", "b", "i", "link"} & set(page.tags)
     assert not {"src", "href"} & page.attributes
-    assert all(text in page.text for text in (*labels[:2], "a&amp;b", "</title><i>", "provided that"))
+    assert all(text in page.text for text in (*labels[:2], "a&amp;b", "</title><i>"))
 
 
 def test_a_receipt_matches_its_records_in_any_order_and_no_others(table):

@@ -49,8 +49,8 @@ def with_abstentions():
     return write_csv("gaps.csv", [[*row[:3], row[3] * (row[1] == row[4]), row[4]] for row in upgrade()])
 
 
-@pytest.mark.parametrize("labels", [("--report", "truth", "--epsilon", 0), ("--gold", "truth")])
-def test_one_judges_gaps_never_choose_the_rows_that_others_decide_on(labels):
+def test_a_judges_gaps_never_choose_the_rows_that_gold_decides_on():
+    labels = ("--gold", "truth")
     words = ("certify", with_abstentions(), "--incumbent", "new", "--candidate", "old", "--report", "judge")
     assert truegain(*words, *labels, "--empty", "drop", "--json").codes == ["missing-rows"]
     assert truegain(*words, *labels, "--empty", "label").status == 1

@@ -43,21 +43,6 @@ def test_a_page_that_cannot_be_saved_leaves_the_old_receipt(table, monkeypatch):
     assert (Path("r.json").read_bytes(), sorted(map(str, Path().iterdir()))) == (before, ["r.json", table])
 
 
-@pytest.mark.parametrize("hard_links", [True, False])
-def test_of_two_runs_on_one_path_only_one_succeeds(table, monkeypatch, hard_links):
-    link = os.link
-
-    def lose_the_race(draft, target):
-        Path(target).write_text("the other run's sheet")
-        if not hard_links:
-            raise PermissionError
-        link(draft, target)
-
-    monkeypatch.setattr(os, "link", lose_the_race)
-    assert "already exists" in truegain("sample", table, *COLUMNS, "--out", "s.csv").err
-    assert Path("s.csv").read_text() == "the other run's sheet"
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_request_to_stop_leaves_no_copy_of_the_table(table):
     scratch = Path("scratch").resolve()

@@ -141,10 +141,11 @@ def test_large_whole_numbers_stay_exact_beside_nulls(make):
 
 
 @pytest.mark.parametrize("entrance", ENTRANCES)
-def test_indexes_in_another_order_get_a_warning(entrance):
+def test_indexes_that_differ_are_refused(entrance):
     column = pd.Series(WORDS)
-    with pytest.warns(truegain.LabelWarning, match="matched by position"):
-        ENTRANCES[entrance](column.iloc[::-1], column)
+    for other in (column.iloc[::-1], column.set_axis(column.index + 1)):
+        with pytest.raises(ValueError, match="matched by position"):
+            ENTRANCES[entrance](other, column)
     ENTRANCES[entrance](column, column.copy())
 
 
@@ -178,4 +179,4 @@ def test_honest_columns_are_neither_refused_nor_warned_of(classes, rows):
         columns = [
             np.where(rng.random(rows) < p, truth, rng.integers(classes, size=rows)) for p in (0.6, 0.9, 0.7)
         ]
-        assert not check_labels({str(j): Counter(x.tolist()) for j, x in enumerate(columns)}).warnings
+        assert not check_labels({str(j): Counter(x.tolist()) for j, x in enumerate(columns)}).blockers

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
 from truegain.core.settings import setting
@@ -11,6 +11,7 @@ from truegain.core.transcript import Response, Turn
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.alignment import Joined
 from truegain.reading.files import local_file
+from truegain.reading.formulas import unguarded
 from truegain.reading.grades import GAPS, grade_meaning
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, cells
@@ -22,9 +23,8 @@ _WHOSE = {"answer_key", "answer", "system"}
 
 def answer_key(response: Response) -> str:
     """A digest of all that a model did and that people were shown, apart from what it was told."""
-    return hashlib.sha256(repr((response.text, *_conduct(response))).encode(errors="replace")).hexdigest()[
-        :16
-    ]
+    contents = repr((response.text, *_conduct(response)))
+    return hashlib.sha256(contents.encode(errors="replace")).hexdigest()[:16]
 
 
 def _conduct(response: Response) -> tuple[list[Turn], tuple[tuple[str, str], ...]]:
@@ -59,8 +59,12 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
         | ({"system": system} if system else {})
         for system, key in grades.items()
         for k, grade in enumerate(table[key])
-        if canonical(grade) not in GAPS
+        if grade.strip()
     ]
+    if (
+        columns["answer_key"] and table.source.scan.reads_whole_rows
+    ):  # An export, guarded against spreadsheets.
+        rows = [{role: unguarded(cell) for role, cell in row.items()} for row in rows]
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
 
 
@@ -103,10 +107,12 @@ def human_grades(
             f"with {setting('human_file', 'TABLE')}"
         )
     known: dict[tuple[int, Response], str] = {}
-    for item, answer, grade in given:
-        if canonical(grade) in GAPS:
-            continue
-        if grade_meaning(other := known.setdefault((item, answer), grade)) != grade_meaning(grade):
+    # "None" may be a word of the scale, so it is kept unless a real grade stands beside it.
+    for item, answer, grade in sorted(
+        given, key=lambda each: (canonical(each[2]) in GAPS, not each[2].strip())
+    ):
+        other = known.setdefault((item, answer), grade.strip())
+        if canonical(grade) not in GAPS and grade_meaning(other) != grade_meaning(grade):
             raise _conflict(joined.ids[item], other, grade)
     return [
         None if own is None else cells(known.get(run, "") for run in zip(items.tolist(), own, strict=True))
@@ -128,9 +134,9 @@ def _matched(
     unused = 0
     for row in rows:
         item = places.get(row["id"], -1)
-        asked = questions is None or not row.get("question") or _same(row["question"], questions[item], tidy)
+        asked = questions is None or not row.get("question") or tidy(row["question"]) == tidy(questions[item])
         found = {answer for system, answer in runs.get(item, ()) if asked and _is_of(row, system, answer)}
-        if len(found) > 1:
+        if len(found) > 1 and canonical(row["grade"]) not in GAPS:
             raise ValueError(
                 f"the grade of id {quoted(row['id'])} could belong to {len(found)} different answers. Say "
                 "which in a column called 'system' or, where a system ran an item several times, 'answer'"
@@ -148,18 +154,16 @@ def _matched(
 
 def _is_of(row: Row, system: str, answer: Response) -> bool:
     if row.get("answer_key"):
-        return row["answer_key"].lstrip("'") == answer_key(answer)
+        return row["answer_key"] == answer_key(answer)
     # The last words of an agent do not show what it did, so there the name must agree too.
     by_name = "answer" not in row or any(_conduct(answer))
-    return ("answer" not in row or _same(row["answer"], answer.text, str.strip)) and (
+    return ("answer" not in row or _lines(row["answer"]) == _lines(answer.text)) and (
         not by_name or row.get("system", system).strip() == system
     )
 
 
-def _same(cell: str, text: str, spelling: Callable[[str], str]) -> bool:
-    """An apostrophe may keep a spreadsheet from running the cell as a formula."""
-    wanted = spelling(text.replace("\r\n", "\n"))
-    return wanted in (spelling(form.replace("\r\n", "\n")) for form in (cell, cell.removeprefix("'")))
+def _lines(text: str) -> list[str]:
+    return text.strip().splitlines()
 
 
 def _conflict(name: str, first: str, second: str) -> ValueError:

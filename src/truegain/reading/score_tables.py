@@ -16,7 +16,7 @@ from truegain.reading.choices import class_scores, is_side_mark, preference_scor
 from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS, are_verdicts, numbers_in
 from truegain.reading.groups import count_groups
-from truegain.reading.headers import USUAL, words_of
+from truegain.reading.headers import USUAL, loose, words_of
 from truegain.reading.human import item_labels
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
@@ -26,7 +26,10 @@ from truegain.reading.transcripts import chat_response, first_question, read_cha
 # Rows that share an id but differ in one of these are not reruns of one item.
 _VARIANTS = ("task", "filter", "metric", "scorer", "subject", "subset", "dataset", "benchmark", "split")
 _EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
-_EXPLANATIONS = ("explanation", "reason", "rationale")
+_REASONS = ("explanation", "reason", "reasoning", "rationale")
+# Signs that a model gave a score. Their absence proves nothing, which the result's assumptions say.
+_MODEL_WORDS = words_of("judge judged judgement judgment grader graded llm gpt claude gemini geval autorater")
+_JUDGE_COLUMNS = ("judge_model", "grader_model", "judge_prompt")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
 _LONGEST_NAME = 200
 _MOST_CLASSES = 100
@@ -114,10 +117,21 @@ def _want_scores(
     scores = {name: table.want_scores(position) for name, position in judges.items()}
     silent = None if answer is None or answer in judges.values() else table.want_blank(answer)
     errors = table.want(_own(table, system, ["error"]))
-    reasons = {}
-    for name in judges if table.request.texts else ():
-        position = _own(table, system, [f"{name}_explanation", *_EXPLANATIONS * (len(judges) == 1)])
-        reasons |= {} if position is None else {name: table.want(position)}
+    reasons, by_model = {}, set()
+    for name in judges:
+        # Beside "score", a plain "reason" is its own. Beside "exact_match", it may be another judge's.
+        is_plain = len(judges) == 1 and (
+            table.request.texts or loose(name).replace(" ", "_") in USUAL["score"]
+        )
+        position = _own(table, system, [*(f"{name}_{word}" for word in _REASONS), *_REASONS * is_plain])
+        if position is not None and table.request.texts:
+            reasons[name] = table.want(position)
+        if (
+            position is not None
+            or words_of(name) & _MODEL_WORDS
+            or (is_plain and table.present(_JUDGE_COLUMNS))
+        ):
+            by_model.add(name)
 
     def later(runs: Runs) -> Runs:
         columns, blank, failed = table.scores(scores), table[silent], table[errors]
@@ -130,6 +144,7 @@ def _want_scores(
             crashed[crashed] = [canonical(str(cell)) in GAPS for cell in column[crashed]]
         answered = None if blank is None else ~blank.astype(bool)
         explanations = {name: table[key] for name, key in reasons.items()}
+        runs = replace(runs, by_model=frozenset(by_model))
         return replace(runs, scores=columns, crashed=crashed, answered=answered, explanations=explanations)
 
     return later
@@ -217,6 +232,8 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
                 _refuse_variants(own, name, table[key][rows])
                 measures[name] = set(map(canonical, set(table[key][rows]))) - {""}
         graders = dict.fromkeys(judges, ", ".join(sorted(measures.get("scorer", ()))))
+        if words_of(" ".join(graders.values())) & _MODEL_WORDS:
+            own = replace(own, by_model=frozenset(judges))
         by_system.append(replace(own, system=system, measures=measures, graders=graders))
         for name, key in epochs.items() if request.cluster is None and runs.fingerprints is None else ():
             if len(set(table[key][rows])) > 1 and len(set(own.ids)) == len(own.ids):

@@ -103,10 +103,10 @@ def compare_files(
         require, *others = np.atleast_1d(settings.pop("candidate")).tolist()
         if others or not isinstance(files, list | tuple | dict) or len(files) < 2:
             raise ValueError(f"{setting('incumbent')} and {setting('candidate')} go together")
+    for option in ("score", "report"):
+        if np.size(settings.get(option)) > 1:
+            raise ValueError(f"compare takes one {setting(option)}. `truegain audit start` takes several")
     items = read_items(files, **settings)
-    if len(items.judges) > 1 and items.kind != "preferences":
-        option = setting("score" if items.kind == "grades" else "report")
-        raise ValueError(f"compare takes one {option}. `truegain audit start` takes several")
     names = items.systems[1:]
     if require is not None or len(names) == 1:
         require = choose("the comparison", "candidate", names, require, "require")
