@@ -38,6 +38,7 @@ parts:
     numbered: 2
     chapters:
       - file: book/chapters/audit
+      - file: book/chapters/fixed_set
       - file: book/chapters/own_data
   - caption: Closing
     numbered: 2
