@@ -1,7 +1,7 @@
 """What a result has to say, apart from any layout. `truegain.reporting` lays it out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
@@ -96,7 +96,6 @@ class Summary:
         headline: The finding, in a few words.
         statement: What was found.
         facts: Pairs of a name and a finding.
-        warnings: Whatever could overturn the decision.
         notes: What else was noticed or done.
         assumptions: The conditions under which the decision holds.
         next_step: How to get further. Whether to ship is for the gate alone to say.
@@ -114,7 +113,6 @@ class Summary:
     headline: str
     statement: str
     facts: Sequence[tuple[str, str]] = ()
-    warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
     assumptions: Sequence[str] = ()
     next_step: str = ""
@@ -138,19 +136,6 @@ class Summary:
         if self.gate.status is Status.PERSON_NEEDED:
             return "Do not ship yet: label more items"
         return self.actions[not self.gate.accepted]
-
-    def warned(self, *warnings: str) -> "Summary":
-        """The same with more warnings. Advice to go ahead does not survive one."""
-        summary = replace(self, warnings=list(dict.fromkeys([*self.warnings, *warnings])))
-        if not summary.warnings or self.tone != "good":
-            return summary
-        return replace(
-            summary,
-            headline=f"{self.headline}, with a warning",
-            next_step="Do not ship yet. Settle each warning first, because it could change the decision.",
-            command=(),
-            tone="caution",
-        )
 
     def render(self, form: str, fields: Mapping[str, Any] | None = None) -> str:
         """The summary as "text", "markdown", "html" or "json". JSON also holds the given `fields`."""

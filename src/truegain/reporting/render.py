@@ -56,7 +56,7 @@ def json_fields(summary: Summary, fields: Mapping[str, Any]) -> dict[str, Any]:
             "status": int(gate.status),
             "blockers": json_value(gate.blockers),
         }
-    return {**decision, **fields, **decision, "warnings": words["warnings"], "summary": words}
+    return {**decision, **fields, **decision, "summary": words}
 
 
 def _blockers(summary: Summary) -> list[tuple[str, str, str]]:
