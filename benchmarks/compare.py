@@ -43,7 +43,7 @@ def main() -> None:
             assert math.isclose(json.loads(ours.output)["gain"], float(join.output), abs_tol=1e-9)
             print(
                 f"{options.rows:,} shuffled rows a side, {kind}: {ours.seconds:.2f} s of CPU, "
-                f"{ours.seconds / join.seconds:.1f} times DuckDB's join ({join.seconds:.2f} s; target 5); "
+                f"{ours.seconds / join.seconds:.1f} times DuckDB's join ({join.seconds:.2f} s; target 3); "
                 f"peak {ours.megabytes:.0f} MB"
             )
 

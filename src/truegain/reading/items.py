@@ -56,6 +56,7 @@ class Items:
     """S systems, the incumbent first, on the N items that any of them ran, with J judges' scores.
 
     Attributes:
+        logged_names: What the files call the systems, which `names` may have replaced.
         ids: The N ids, in order of appearance.
         classes: The labels, if the answers are classes.
         higher_is_better: The direction of the scores, which are handed on as they were written.
@@ -70,6 +71,7 @@ class Items:
 
     request: Request
     systems: tuple[str, ...]
+    logged_names: tuple[str, ...]
     judges: tuple[str, ...]
     classes: tuple[str, ...]
     higher_is_better: bool
@@ -161,8 +163,8 @@ def read_items(paths: Any, **settings: Any) -> Items:
         files = [_read(each, k, len(given) == 1, request, remarks, stack) for k, each in enumerate(given, 1)]
         systems = _selected(files, request)
         fairness.check_order(systems, request, remarks)
-        systems = [_with_ids(runs, request, remarks) for runs in _named(systems, request)]
-        return _items(join(systems), request, remarks)
+        joined = join([_with_ids(runs, request, remarks) for runs in _named(systems, request)])
+        return _items(joined, tuple(runs.system for runs in systems), request, remarks)
 
 
 def _read(
@@ -238,7 +240,7 @@ def _with_ids(runs: Runs, request: Request, remarks: Remarks) -> Runs:
     return runs.only(~nameless)
 
 
-def _items(joined: Joined, request: Request, remarks: Remarks) -> Items:
+def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, remarks: Remarks) -> Items:
     systems, judges = joined.systems, tuple(joined.systems[0].scores)
     fairness.check_measured_alike(joined, request, remarks)
     groups = {name: joined.field(name, complete=name == request.cluster) for name in request.groups}
@@ -262,6 +264,7 @@ def _items(joined: Joined, request: Request, remarks: Remarks) -> Items:
     return Items(
         request=request,
         systems=tuple(system.system for system in systems),
+        logged_names=logged_names,
         judges=judges,
         classes=remarks.classes,
         higher_is_better=rises,

@@ -51,10 +51,10 @@ def certify_files(
         )
     records = read_with_sheet(several(files), layout, sheet, encoding=encoding)
     judgement = judge(records, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
-    if (gold := judgement.gold) is not None and gold.disagreements and gold.labelled == gold.skipped:
+    gold = judgement.gold
+    if sheet is None and gold is not None and gold.disagreements and gold.labelled == gold.skipped:
         raise ValueError(
-            f"{'the sheet' if sheet is not None else 'the table'}'s column {named(records.layout.gold)} has "
-            "no label on any row where the models differ. Fill it in and save the file; `truegain sample` "
-            "draws such rows"
+            f"column {named(layout.gold)} has no label on any row where the models differ. Fill it in and "
+            "save the file; `truegain sample` draws such rows"
         )
     return judgement
