@@ -16,7 +16,7 @@ from truegain import Audit, Ranking
 from truegain.auditing.set_betting import SET_STRATEGIES, SetStrategy
 from truegain.experiments.field_tables import JUDGED
 from truegain.experiments.fixed_set.benches import RANKED, Bench, chosen_pairs, load_bench
-from truegain.experiments.fixed_set.trials import SEASON_TOLERANCE, audit_pair, rank, season
+from truegain.experiments.fixed_set.trials import SEASON_TOLERANCE, quick_audit, rank, season
 
 POOL = 3_000
 TARGETS_MS = {3_000: 2, 1_000_000: 50}
@@ -35,9 +35,7 @@ RIVALS = ("ours", "uniform draws", "no judge")
 
 def three_ways(run: Callable, benches: list[Bench], runs: int, pool: bool) -> list[list]:
     """Each rival's bench and outcome, for every bench and seed. A pool is drawn afresh for each run."""
-    cases = [
-        (bench.resampled(POOL, seed) if pool else bench, seed) for bench in benches for seed in range(runs)
-    ]
+    cases = [(each.resampled(POOL, seed) if pool else each, seed) for seed, each in enumerate(benches * runs)]
     return [
         [(bench, run(bench, seed)) for bench, seed in cases],
         [(bench, run(bench, seed, strategy="uniform")) for bench, seed in cases],
@@ -50,9 +48,9 @@ def with_error(values: list[float], digits: int = 0) -> str:
 
 
 def pairs(name: str, runs: int, pool: bool) -> dict:
-    outcomes = three_ways(audit_pair, chosen_pairs(name), runs, pool)
+    outcomes = three_ways(quick_audit, chosen_pairs(name), runs, pool)
     labels = np.array([[match.labels for _, match in each] for each in outcomes])
-    by_run = labels.reshape(len(RIVALS), -1, runs).mean(axis=1)
+    by_run = labels.reshape(len(RIVALS), runs, -1).mean(axis=2)
     return dict(zip(RIVALS, map(with_error, by_run), strict=True)) | {
         "ours / uniform": f"{labels[0].mean() / labels[1].mean():.2f}",
         "certified": f"{np.mean([match.verdict == 'better' for _, match in outcomes[0]]):.1%}",
@@ -112,8 +110,8 @@ def speed(items: int, models: int, steps: int = 300) -> None:
 
 
 JOBS = {
-    "pairs": ("One pair: labels", pairs, JUDGED, (20, 8)),
-    "best": ("The best of many: share of distinct answers graded", best_of_many, RANKED, (20, 5)),
+    "pairs": ("One pair: labels", pairs, JUDGED, (50, 25)),
+    "best": ("The best of many: share of distinct answers graded", best_of_many, RANKED, (20, 4)),
     "season": ("A season: grades", seasons, RANKED, (10, 2)),
 }
 

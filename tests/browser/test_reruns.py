@@ -60,6 +60,11 @@ FLIPPED = {
     "real_noise": ({"gold_labels": 5, "repetitions": 2, "tied_samples": 2}, ["not exceed 2.5%"], []),
     "panel": ({"copying": 0.0, "records": 20, "win_rate": 0.0}, ["certified by 0 of the three"], []),
     "own_data": ({"n_questions": 200, "flattery": 0.025, "sheet_size": 2}, ["passes 2.5% of"], []),
+    "fixed_set": (
+        {"items": 20, "tries": 1, "teams": 10, "runs": 1, "seasons": 1},
+        ["tries 1 prompt,", "cost of 1 season on", "probability 97.5%"],
+        ["Yet the audit"],
+    ),
     "corrections": ({"epsilon": 0.025, "random_laws": 2}, ["a budget of 2.5%"], []),
 }
 # These have no parameter that is a number.

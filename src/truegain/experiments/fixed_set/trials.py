@@ -1,11 +1,12 @@
-"""Audits, rankings and seasons, run through the public interface with a bench's grades for the people's."""
+"""Audits, rankings and seasons, with a bench's grades for the people's."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from truegain.auditing import Audit, Ranking, RankingResult
-from truegain.auditing.set_betting import Floats
+from truegain.auditing.fixed_set import SLACK, FixedSet, on_grid
+from truegain.auditing.set_betting import SET_STRATEGY, Floats
 from truegain.experiments.fixed_set.benches import Bench
 
 SEASON_TOLERANCE = 0.02
@@ -29,6 +30,27 @@ def audit_pair(pair: Bench, seed: int, known: Floats | None = None, **options: A
         old, new = known[:, items[0]] = pair.human[:, items[0]]
         audit.record(items[0], incumbent=old, candidate=new)
     return Match(audit.result().verdict, audit.labels, int(before - np.isnan(known).sum()))
+
+
+def unseen_set(pair: Bench, seed: int, strategy: str = SET_STRATEGY) -> FixedSet:
+    """A pair before any grade."""
+    nothing, same = np.zeros_like(pair.human), np.not_equal(pair.answers, pair.answers[0]).astype(np.intp)
+    return FixedSet(
+        pair.judged[..., None], nothing, nothing + 1, nothing > 0, same, seed=seed, strategy=strategy
+    )
+
+
+def quick_audit(pair: Bench, seed: int, alpha: float = 0.05, strategy: str = SET_STRATEGY) -> Match:
+    """What `audit_pair` gives with no earlier grades, from the bettors alone and several times faster."""
+    fixed_set, leads = unseen_set(pair, seed, strategy), pair.human[1] - pair.human[0]
+    (rows, up), (_, down) = fixed_set.duel(1, 0, alpha), fixed_set.duel(0, 1, alpha)
+    for lead in on_grid(leads[rows]).tolist():
+        up.play(lead)
+        down.play(-lead)
+        for verdict, bettor in (("better", up), ("worse", down)):
+            if bettor.passed(SLACK * pair.items):
+                return Match(verdict, up.played, 2 * up.played)
+    return Match("undecided", len(rows), 2 * len(rows))
 
 
 def rank(bench: Bench, seed: int, **options: Any) -> RankingResult:

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from truegain.auditing.fixed_set import SLACK, FixedSet
+from truegain.auditing.fixed_set import SLACK
 from truegain.auditing.set_betting import Floats
 from truegain.auditing.simulation import Population, simulate_audits
+from truegain.experiments.fixed_set.benches import Bench, made_up
+from truegain.experiments.fixed_set.trials import unseen_set
 
 ACCURACY = 0.7
 CHANGED = 0.3  # the share of answers that a new prompt draws afresh
@@ -39,16 +41,15 @@ def overstatements(items: int, tries: int, teams: int, alpha: float, seed: int) 
         leads = human[:, 1] - human[:, 0]
         sets = _Benchmarks(*(judged[:, side].reshape(-1, 1) for side in (0, 1)), leads.ravel())
         audits = simulate_audits(sets, items=items, budget=None, runs=teams, alpha=alpha, rng=rng)
-        too_high = [_ever_too_high(*team, alpha, seed) for team in zip(leads, judged, strict=True)]
+        too_high = [_ever_too_high(made_up(*team), alpha, seed) for team in zip(human, judged, strict=True)]
         rows.append((count, leads.mean(), audits.better.mean(), np.mean(too_high)))
     return pd.DataFrame(rows, columns=["tries", "gain", "population", "set"])
 
 
-def _ever_too_high(leads: Floats, judged: Floats, alpha: float, seed: int) -> bool:
+def _ever_too_high(pair: Bench, alpha: float, seed: int) -> bool:
     """Whether the lower bound passes the set's gain at any time, if labelling goes on to the last item."""
-    nothing = np.zeros_like(judged)
-    fixed_set = FixedSet(judged[..., None], nothing, nothing + 1, nothing > 0, np.arange(2), seed=seed)
-    rows, bettor = fixed_set.duel(1, 0, alpha)
+    leads = pair.human[1] - pair.human[0]
+    rows, bettor = unseen_set(pair, seed).duel(1, 0, alpha)
     for lead in leads[rows].tolist():
         bettor.play(lead)
     return bettor.passed(leads.sum() + SLACK * len(leads))

@@ -10,7 +10,7 @@ from truegain import Audit, RankingResult
 from truegain.core.wording import percent
 from truegain.experiments.field_tables import JUDGED
 from truegain.experiments.fixed_set.benches import Bench, chosen_pairs
-from truegain.experiments.fixed_set.trials import Match, audit_pair
+from truegain.experiments.fixed_set.trials import Match, quick_audit
 from truegain.publishing import style
 
 
@@ -94,13 +94,14 @@ def labels_by_set(runs: int, alpha: float, seed: int) -> pd.DataFrame:
     """For each judged set, the mean labels that its chosen pairs take, with the judge and without."""
     rows = []
     for name, title in JUDGED.items():
-        cases = [(pair, seed * runs + run) for pair in chosen_pairs(name) for run in range(runs)]
-        judged = [audit_pair(pair, key, alpha=alpha) for pair, key in cases]
-        alone = [audit_pair(pair.without_judge(), key, alpha=alpha) for pair, key in cases]
+        pairs = chosen_pairs(name) * runs
+        cases = list(enumerate(pairs, seed * len(pairs)))
+        judged = [quick_audit(pair, key, alpha) for key, pair in cases]
+        alone = [quick_audit(pair.without_judge(), key, alpha) for key, pair in cases]
         rows.append(
             {
                 "Set": title,
-                "Grading all": np.mean([np.not_equal(*pair.answers).sum() for pair, _ in cases]),
+                "Grading all": np.mean([np.not_equal(*pair.answers).sum() for pair in pairs]),
                 "No judge": np.mean([match.labels for match in alone]),
                 "With the judge": np.mean([match.labels for match in judged]),
                 "Audits": len(cases),
