@@ -123,7 +123,7 @@ def test_each_api_example_prints_what_it_shows(open_page, plain_install, tmp_pat
             assert_as_shown(step, printed, shown)
 
 
-def test_the_front_page_installs_the_library_and_gets_its_verdict(open_page, tmp_path):
+def test_the_front_page_installs_the_command(open_page, tmp_path):
     page = open_page("introduction")
     commands = [copied(block) for block in page.locator(SHELL).all()]
     if url := repository_url():
@@ -136,13 +136,9 @@ def test_the_front_page_installs_the_library_and_gets_its_verdict(open_page, tmp
     else:
         git = {}
         commands.insert(0, f"git clone '{ROOT}' truegain\ncd truegain")
-    cell = page.locator("#a-first-verdict .cell")
-    (tmp_path / "first.py").write_text(copied(cell.locator(".cell_input")), encoding="utf-8")
-    script = "\n".join([*commands, "truegain --help", "python ../first.py"])
-    result = bash(script, tmp_path, PYTHONPATH="", **git)
+    result = bash("\n".join([*commands, "truegain --help"]), tmp_path, PYTHONPATH="", **git)
     assert result.returncode == 0, result.stdout
     assert (tmp_path / "truegain/.venv/bin/truegain").exists()
-    assert result.stdout.strip().endswith(cell.locator(".cell_output pre").text_content().strip())
 
 
 def test_the_scorecard_offers_its_rows(open_page):

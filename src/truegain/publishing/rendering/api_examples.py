@@ -57,7 +57,7 @@ def _prompted(example: doctest.Example) -> Iterator[str]:
 
 def _imports(documented: str, code: str) -> list[str]:
     module, _, own_name = documented.rpartition(".")
-    homes = {**dict.fromkeys(truegain.__all__, "truegain"), own_name: module}
+    homes = {**dict.fromkeys(dir(truegain), "truegain"), own_name: module}
     missing = [
         name
         for name in sorted(homes)
