@@ -38,7 +38,7 @@ PIECES = [
         r"$\hspace{-9em}@$",
         r"$\def\a{@}b$",
         r"$\style{display:none}{@}$",
-        r"$\begin{@}a\end{b}$",
+        r"$\begin{@}a\end{@}$",
         r"$\tiny @$",
     ),
     *(
@@ -76,19 +76,19 @@ def faults(source, html):
     seen = Seen(html)
     found = [*seen.tags - set(TAGS.split()), *{name for name, _ in seen.attributes} - set(ATTRIBUTES.split())]
     found += [value for _, value in seen.attributes if not re.fullmatch(r"\w[\w .-]*", value or "")]
-    found += [word for word in re.findall(r"w\d+z", source) if word not in seen.text]
+    found += [word for word in re.findall(r"word[a-z]z", source) if word not in seen.text]
     unseen = [c for c in seen.text if unicodedata.category(c) in ("Cc", "Cf") and c not in "\n\t"]
     return found + [c for c in unseen if c not in "\u200c\u200d\u200e\u200f\u061c"]
 
 
 def numbered(pieces):
     first, *rest = "".join(pieces).split("@")
-    return first + "".join(f"w{number}z{after}" for number, after in enumerate(rest))
+    return first + "".join(f"word{chr(97 + number % 26)}z{after}" for number, after in enumerate(rest))
 
 
 @pytest.mark.parametrize("piece", PIECES)
 def test_each_known_way_to_hide_a_word_fails(piece):
-    for source in (numbered([piece]), numbered(["First.\n\n", piece])):
+    for source in (numbered([piece]), numbered(["First.\n\n", piece]), piece.replace("@", "wordaz")):
         assert faults(source, render(source)) == []
 
 

@@ -20,7 +20,8 @@ _MOST_SHRINKINGS = 4
 # A macro can expand without end.
 _DEFINITION = re.compile(r"\\([egx]?def|let|(re)?new[a-z]+|providecommand|Declare[A-Za-z]+)(?![A-Za-z])")
 _LAYOUT = re.compile(
-    r"\\begin\{array\}\{[lcr| ]*\}|\\(begin|end)\{[A-Za-z]{4,11}\*?\}"
+    r"\\begin\{array\}\{[lcr| ]*\}"
+    r"|\\(begin|end)\{(align(ed)?|array|d?cases|equation|gather(ed)?|([pbBvV]|small)?matrix|split)\*?\}"
     r"|\\\\(\[\d+(pt|mm|em|ex)\])?|\\[A-Za-z]+|\\[!,:;>]"
 )
 _AS_TYPED = str.maketrans("−∗∣′", "-*|'")
