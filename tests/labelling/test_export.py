@@ -46,7 +46,7 @@ def test_an_export_comes_back_as_the_same_grades(suffix, scale):
     def awkward(system, row):
         k = int(row["id"][5:])
         texts = {
-            "id": f"{'=-@a'[k % 4]}{k}",
+            "id": f"{'=-@a'[k % 4]}x{k}",
             "question": f"=Q{k}",
             "answer": AWKWARD[(k + system) % len(AWKWARD)],
         }
