@@ -1,12 +1,15 @@
 """`truegain compare` on a million rows a side, against DuckDB's own join of the same files."""
 
 import argparse
+import compileall
 import json
 import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from measuring import cost_of
+
+import truegain
 
 # Written by another process, since a child's peak memory starts from its parent's.
 WRITE = """
@@ -32,6 +35,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
+    compileall.compile_dir(Path(truegain.__file__).parent, quiet=1)  # As installing it does.
     with TemporaryDirectory() as folder:
         files = Path(folder, "old.csv"), Path(folder, "new.csv")
         for kind, score in SCORES.items():

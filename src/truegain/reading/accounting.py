@@ -71,26 +71,23 @@ def grade_runs(joined: Joined, request: Request) -> list[Graded]:
 
 def _refuse_summary_row(runs: Runs, scores: NDArray[np.float64]) -> None:
     """A row at a table's end with a word for its id, and the mean of the others for a score that none has."""
-    for row in (0, len(scores) - 2, len(scores) - 1) if len(scores) >= _ENOUGH_ROWS and runs.place else ():
-        if not runs.ids[row].replace(" ", "").rstrip(":").isalpha():
-            continue
-        others = np.delete(scores, row)
-        others = others[~np.isnan(others)]
-        if (
-            others.size
-            and scores[row] not in others
-            and abs(scores[row] - others.mean()) <= np.ptp(others) / 100
-        ):
-            numbered = (
-                sum(not name.replace(" ", "").isalpha() for name in runs.ids[:100])
-                > min(len(scores), 100) / 2
-            )
-            if numbered or len(np.unique(others)) <= len(others) / _ENOUGH_ROWS:
+    known = scores[~np.isnan(scores)]
+    if len(known) < _ENOUGH_ROWS or runs.place is None:
+        return
+    for row in (0, len(scores) - 2, len(scores) - 1):
+        is_mean = abs(scores[row] - known.mean()) <= np.ptp(known) / 100 and (known == scores[row]).sum() == 1
+        if is_mean and _is_words(runs.ids[row]):
+            # Where all ids are words and the scores are many, an item may be average by chance.
+            words = np.mean([_is_words(name) for name in runs.ids[:100]])
+            if words < 1 / 2 or len(np.unique(known)) <= len(known) / _ENOUGH_ROWS + 1:
                 raise ValueError(
-                    f"{runs.file}: a row holds the mean of the others, "
-                    f"{runs.first(np.arange(len(scores)) == row)}. If it gives totals, delete it. If it is "
-                    "an item, move it from the end of the table"
+                    f"{runs.file}: {runs.place(row)} holds the mean of the other rows. If it gives totals, "
+                    "delete it. If it is an item, move it from the end of the table"
                 )
+
+
+def _is_words(name: str) -> bool:
+    return name.replace(" ", "").rstrip(":").isalpha()
 
 
 def settle_gaps(

@@ -11,7 +11,7 @@ from truegain.core.codes import number_ids, number_keys
 from truegain.core.settings import setting
 from truegain.core.spelling import group_names
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.runs import Cells, Codes, Mask, Runs, cells
+from truegain.reading.runs import Cells, Codes, LazyCells, Mask, Runs, cells
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Joined:
     """`codes` has the position in `ids` of each system's runs, and `present` is shaped (systems, ids)."""
 
     systems: Sequence[Runs]
-    ids: Cells
+    ids: LazyCells
     codes: Sequence[Codes]
     present: Mask
 
@@ -73,9 +73,8 @@ def join(systems: Sequence[Runs]) -> Joined:
         numbers, firsts = number_keys(np.concatenate(keys))
     else:
         numbers, firsts = number_ids(np.concatenate([runs.ids for runs in systems]))
-    starts = np.cumsum([0, *(len(runs.ids) for runs in systems)])
-    codes, own = np.split(numbers, starts[1:-1]), np.split(firsts, firsts.searchsorted(starts[1:-1]))
-    ids = np.concatenate([runs.ids[own[s] - starts[s]] for s, runs in enumerate(systems)])
+    codes = np.split(numbers, np.cumsum([len(runs.ids) for runs in systems])[:-1])
+    ids = LazyCells(len(firsts), lambda: np.concatenate([runs.ids for runs in systems])[firsts])
     present = np.array([np.bincount(items, minlength=len(ids)) > 0 for items in codes])
     for other, has in zip(systems[1:], present[1:], strict=True):
         if not (has & present[0]).any():

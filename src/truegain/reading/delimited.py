@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from truegain.core.spelling import tidy
 from truegain.core.wording import quoted
@@ -80,7 +81,7 @@ class DelimitedScan(Scan):
 
     def _rows(self) -> Iterator[tuple[int, int, list[str]]]:
         """The first line, the last line and the cells of each row below the header."""
-        quoting = csv.QUOTE_MINIMAL if self._quote else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self._quote else csv.QUOTE_NONE
         with self._file.path.open(encoding="utf-8", newline="") as text:
             lines = islice(iter(lambda: text.readline(2 * LONGEST_ROW_BYTES), ""), self._top_lines, None)
             reader = csv.reader(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -45,6 +46,7 @@ class Header(Generic[Reading]):
         return self.found, sum(bool(name.strip()) for name in self.names)
 
 
+@lru_cache(10_000)
 def loose(name: str) -> str:
     return re.sub(r"[ _-]+", " ", canonical(name))
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from truegain.core.settings import setting
@@ -68,7 +68,7 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
 
 
-def item_labels(request: Request, ids: Cells) -> Cells | None:
+def item_labels(request: Request, ids: Iterable[str]) -> Cells | None:
     """For each id, the class or preference in the separate table. None if it grades answers instead."""
     rows, labels = graded_rows(request, request.systems), dict[str, str]()
     if any(row.keys() & _WHOSE for row in rows):

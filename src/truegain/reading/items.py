@@ -25,7 +25,7 @@ from truegain.reading.human import human_grades
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.logs.formats import read_folder, read_log
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Codes, Doubt, Mask, Remarks, Runs, choose
+from truegain.reading.runs import Cells, Codes, Doubt, LazyCells, Mask, Remarks, Runs, choose
 from truegain.reading.score_columns import open_score_table
 from truegain.reading.score_tables import read_table
 
@@ -57,7 +57,7 @@ class Items:
 
     Attributes:
         logged_names: What the files call the systems, which `names` may have replaced.
-        ids: The N ids, in order of appearance.
+        lazy_ids: The same as `ids`, for code that may never need to read them.
         classes: The labels, if the answers are classes.
         higher_is_better: The direction of the scores, which are handed on as they were written.
         ran: Shaped (S, N). False where a system has no run of an item, or one that was dropped.
@@ -75,7 +75,7 @@ class Items:
     judges: tuple[str, ...]
     classes: tuple[str, ...]
     higher_is_better: bool
-    ids: Cells
+    lazy_ids: LazyCells
     runs: tuple[SystemRuns, ...]
     ran: Mask
     clusters: Cells | None
@@ -86,6 +86,11 @@ class Items:
     notes: list[str]
     blockers: list[Blocker]
     doubts: dict[Blocker, Doubt]
+
+    @property
+    def ids(self) -> Cells:
+        """The N ids, in order of appearance."""
+        return np.asarray(self.lazy_ids)
 
     @property
     def kind(self) -> str:
@@ -225,7 +230,7 @@ def _named(systems: list[Runs], request: Request) -> list[Runs]:
 
 
 def _with_ids(runs: Runs, request: Request, remarks: Remarks) -> Runs:
-    nameless = runs.ids == "" if runs.keys is None else runs.keys == 0
+    nameless = np.asarray(runs.ids) == "" if runs.keys is None else runs.keys == 0
     if not nameless.any():
         return runs
     rows = counted(int(nameless.sum()), "row")
@@ -268,7 +273,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
         judges=judges,
         classes=remarks.classes,
         higher_is_better=rises,
-        ids=joined.ids,
+        lazy_ids=joined.ids,
         runs=tuple(runs),
         ran=ran,
         clusters=None if request.cluster is None else groups[request.cluster],

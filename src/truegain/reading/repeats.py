@@ -36,7 +36,7 @@ def find_repeats(
     units = "count(*)" if cluster is None else f"count(DISTINCT {id_of(cluster)})"
 
     def counts(position: int, table: str) -> tuple[int, int, int, str]:
-        return source.query(  # type: ignore[return-value]
+        return source.query(
             "SELECT sum(size), count(*), count_if(units > 1), min(id) FILTER (units > 1) FROM (SELECT "
             f"{id_of(source.use(position))} AS id, count(*) AS size, {units} AS units FROM {table} GROUP BY "
             "id) WHERE id <> ''"

@@ -1,7 +1,8 @@
 """One system's runs, as any reader hands them over: a row for each attempt at an item."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,26 @@ from truegain.core.wording import quoted
 Cells = NDArray[Any]
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+class LazyCells:
+    """A column that is built when first read. Making a million ids into strings costs more than the join."""
+
+    def __init__(self, size: int, build: Callable[[], Cells]) -> None:
+        self._size, self._build = size, cache(build)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, rows: Any) -> Any:
+        is_none = isinstance(rows, np.ndarray) and rows.dtype == bool and not rows.any()
+        return cells(()) if is_none else self._build()[rows]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._build())
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Cells:
+        return self._build()
 
 
 @dataclass(frozen=True)
@@ -43,7 +64,7 @@ class Runs:
 
     system: str
     file: str
-    ids: Cells
+    ids: Cells | LazyCells
     scores: dict[str, Cells]
     crashed: Mask
     keys: NDArray[np.int64] | None = None
@@ -68,7 +89,7 @@ class Runs:
     def only(self, rows: NDArray[Any]) -> "Runs":
         changes: dict[str, Any] = {}
         for name, value in ((part.name, getattr(self, part.name)) for part in fields(self)):
-            if isinstance(value, np.ndarray):
+            if isinstance(value, np.ndarray | LazyCells):
                 changes[name] = value[rows]
             elif name in ("scores", "explanations", "fields", "groupings", "flagged"):
                 changes[name] = {key: column[rows] for key, column in value.items()}
@@ -109,7 +130,7 @@ def cells(values: Iterable[Any]) -> Cells:
     return np.fromiter(values, object)
 
 
-def among(column: Cells, wanted: Container[Any]) -> Mask:
+def among(column: Cells, wanted: Collection[Any]) -> Mask:
     if not wanted:
         return np.zeros(len(column), bool)
     return np.fromiter(map(wanted.__contains__, column), bool, len(column))

@@ -15,7 +15,7 @@ from truegain.reading.files import LocalFile
 from truegain.reading.headers import USUAL, loose
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells
+from truegain.reading.runs import Cells, LazyCells, cells
 from truegain.reading.scan import literal
 from truegain.reading.source import Source, open_source
 
@@ -153,7 +153,7 @@ class ScoreTable:
 
     def want_groupings(self) -> dict[str, str]:
         """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
-        names, (low, high), keys = self.source.names, self.request.range, {}
+        names, (low, high), keys = self.source.names, self.request.range, dict[str, str]()
         for j in sorted(self.spare, key=lambda j: not is_id_name(names[j])):
             is_own = any(loose(system) in loose(names[j]) for system in self.request.systems)
             if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
@@ -173,9 +173,16 @@ class ScoreTable:
             raise too_many_runs(self.file)
         if not rows:
             raise ValueError(f"{self.file} has a header but no rows")
-        found = self.source.connection.execute(f"SELECT *, {_hash('id')} AS key FROM wanted").fetchnumpy()
-        self.source.connection.execute("DROP TABLE wanted")
-        self._wanted = dict(zip(["id", *self._wanted, "key"], found.values(), strict=True))
+        connection = self.source.connection
+        found = connection.execute(f"SELECT {_hash('id')} AS key, * EXCLUDE (id) FROM wanted").fetchnumpy()
+        # One thread keeps the rows in order.
+        connection.execute("SET threads = 1")
+        ((packed,),) = connection.execute("SELECT string_agg(id, chr(0)) FROM wanted").fetchall()
+        if packed.count("\0") != rows - 1:
+            raise ValueError(f"{self.file} has an id that holds a zero byte")
+        connection.execute("RESET threads; DROP TABLE wanted")
+        self._wanted = dict(zip(["key", *self._wanted], found.values(), strict=True))
+        self._wanted["id"] = LazyCells(rows, lambda: cells(packed.split("\0")))
         return int(rows)
 
     def __getitem__(self, key: str | None) -> Any:

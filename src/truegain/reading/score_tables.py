@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -248,7 +249,7 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
 def _refuse_variants(runs: Runs, name: str, column: Cells) -> None:
     if (column == column[0]).all():
         return
-    codes, firsts = number_ids(runs.ids)
+    codes, firsts = number_ids(np.asarray(runs.ids))
     if (differs := column != column[firsts][codes]).any():
         remedy = {
             "system": f"Give that file alone, with {setting('incumbent')} and {setting('candidate')}",
@@ -331,7 +332,7 @@ def _human_labels(table: ScoreTable) -> Callable[[Runs], dict[str, Cells]]:
     return later
 
 
-def _without_human(runs: Runs, name: str | None, written: Mapping[str, Cells]) -> Runs:
+def _without_human(runs: Runs, name: Any, written: Mapping[str, Cells]) -> Runs:
     if name not in written:
         return runs
     scores = dict(runs.scores)

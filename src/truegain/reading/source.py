@@ -102,7 +102,9 @@ class Source:
 
         Only the spaces around an id are ignored, and the ".0" that a column of floats gives to all of them.
         """
-        self.store(table, f"SELECT trim({ids}) AS id, {rest}")
+        # Trimming is slow, and few ids need it.
+        bare = f"ascii({ids}) BETWEEN 33 AND 126 AND NOT (suffix({ids}, ' ') OR suffix({ids}, chr(160)))"
+        self.store(table, f"SELECT CASE WHEN {bare} THEN {ids} ELSE trim({ids}) END AS id, {rest}")
         other = rf"FROM {table} WHERE NOT regexp_full_match(id, '(-?\d+\.0)?') LIMIT 1"
         if not self.connection.execute(other).fetchall():
             self.connection.execute(f"UPDATE {table} SET id = left(id, -2)")

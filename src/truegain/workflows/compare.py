@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from truegain.core.settings import setting
 from truegain.core.summary import Summary
 from truegain.core.wording import listed, named
 from truegain.reading.items import Items, read_items
-from truegain.reading.runs import Doubt, Mask, choose
+from truegain.reading.runs import Cells, Doubt, Mask, choose
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def compare_files(
         if others or not isinstance(files, list | tuple | dict) or len(files) < 2:
             raise ValueError(f"{setting('incumbent')} and {setting('candidate')} go together")
     for option in ("score", "report"):
-        if np.size(settings.get(option)) > 1:
+        if np.size(settings.get(option) or ()) > 1:
             raise ValueError(f"compare takes one {setting(option)}. `truegain audit start` takes several")
     items = read_items(files, **settings)
     names = items.systems[1:]
@@ -112,7 +112,7 @@ def compare_files(
         require = choose("the comparison", "candidate", names, require, "require")
 
     clusters = None if items.clusters is None else number_ids(items.clusters)[0]
-    pool = Pool(items.ids, clusters, items.slices)
+    pool = Pool(cast(Cells, items.lazy_ids), clusters, items.slices)
     # Several preferences are one judge's in both orders, whose mean is free of its taste for a side.
     pairs = zip(items.systems, items.runs, strict=True)
     sides = [Side(name, runs.items, runs.scores.mean(axis=1), len(pool.ids)) for name, runs in pairs]
@@ -171,10 +171,10 @@ class _Retest:
 
 def _that_matter(items: Items, tests: Sequence[_Retest]) -> Iterator[Blocker]:
     """Doubts that are harmless one by one may overturn a verdict together, so their items are pooled."""
-    distrusted = np.zeros(len(items.ids), bool)
+    distrusted = np.zeros(len(items.lazy_ids), bool)
     for doubt in items.doubts.values():
         distrusted |= False if doubt.items is None else doubt.items
-    items_matter = distrusted.any() and not all(test.stands(distrusted, Doubt()) for test in tests)
+    items_matter = bool(distrusted.any()) and not all(test.stands(distrusted, Doubt()) for test in tests)
     for blocker in items.blockers:
         if blocker.code == "judge-only":
             matters = any(test.result.verdict == "better" for test in tests)

@@ -44,8 +44,8 @@ def plan_labels(
     test: dict[str, Any] = {"power": power, "alpha": alpha, "epsilon": epsilon or 0.0, "method": method}
     if has_pilot:
         pilot = read_records(files, Layout(**given), encoding=encoding)
-        columns = pilot.incumbent, pilot.candidate, pilot.report
-        result = plan_from_pilot(*columns, witnesses=pilot.witnesses, **pilot.arguments(), **test)
+        test |= {"witnesses": pilot.witnesses, **pilot.arguments()}
+        result = plan_from_pilot(pilot.incumbent, pilot.candidate, pilot.report, **test)
         doubts = [*pilot.blockers, *([pilot.repeats] if pilot.repeats else [])]
         result = replace(result, notes=(*pilot.notes, *result.notes)).with_blockers(doubts)
     else:
