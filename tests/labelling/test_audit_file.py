@@ -21,6 +21,7 @@ from truegain.evidence.audit_contents import Item, Settings
 from truegain.evidence.audit_file import AuditFile, create_audit_file
 from truegain.labelling.blinding import task_key
 from truegain.labelling.desk import Desk
+from truegain.workflows.verify import agrees
 
 VERSION_1, VERSION_2 = (Path(__file__).parent / f"version_{number}" for number in (1, 2))
 
@@ -125,7 +126,9 @@ def test_a_version_2_file_and_its_record_verify_and_the_file_finishes(name):
     execute("a.audit", (VERSION_2 / f"{name}.sql").read_text())
     assert truegain("verify", VERSION_2 / f"{name}_receipt.json", "a.audit", "--json").fields["verified"]
     stored = json.loads((VERSION_2 / f"{name}_receipt.json").read_text())["verdict"]
-    assert status(VERSION_2 / f"{name}_record.json", "--json").fields["scores"] == stored["scores"]
+    replayed = status(VERSION_2 / f"{name}_record.json", "--json").fields
+    figures = ("interval", "scores", "labels", "cannot_tell", "agreement")
+    assert all(agrees(stored.get(figure), replayed.get(figure)) for figure in figures)
     assert truegain("audit", "load", "a.audit", VERSION_2 / f"{name}_sheet.csv", "--json").fields["new"] == 3
     assert label_by_sheets("a.audit").status == 0
 

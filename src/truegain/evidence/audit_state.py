@@ -4,6 +4,7 @@ import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -252,5 +253,7 @@ class AuditState(Answers):
         if budget is None:
             self.engine.go_on()
             self.going_on = True
-        elif not (self._untied and self.decided):
-            self.engine.extend(budget)
+        else:
+            # Counted another way, the audit may have had its verdict by then, or no item left.
+            with suppress(ValueError) if self._untied else nullcontext():
+                self.engine.extend(budget)

@@ -28,7 +28,7 @@ def choices_for(items: Items, ask: str, grades: Sequence[object] | None) -> tupl
     if not rising and items.kind != "grades":
         raise ValueError(
             f"a right class or a preferred answer is always the better, so {setting('lower_is_better')} and "
-            f"{setting('at_most')} do not apply. For a limit on errors, use {setting('at_least')} on the accuracy"
+            f"{setting('at_most')} do not apply. Set a bar on accuracy, with {setting('at_least')}"
         )
     if ask == "class":
         if items.kind != "classes":

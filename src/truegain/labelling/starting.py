@@ -53,7 +53,7 @@ def lay_out(
     return replace(
         settings,
         salt=_salt(laid_out) if settings.scope == "set" else 0,
-        masked=give_aways([[name] for name in items.systems], laid_out),
+        masked=give_aways(list(zip(items.systems, items.logged_names, strict=True)), laid_out),
         notes=[_without_home(note) for note in (*items.notes, *_notes(items, laid_out))],
         blockers=[
             replace(each, message=_without_home(each.message))

@@ -17,6 +17,7 @@ from truegain.labelling.desk import Desk
 from truegain.reading.grades import grade_value
 from truegain.workflows import audit_export, audit_label, audit_sheets
 from truegain.workflows.audit_status import AuditStatus, audit_status, extend_audit, save_record
+from truegain.workflows.done import Done
 
 FilePath = str | os.PathLike[str]
 _SEAT = "program"
@@ -78,15 +79,15 @@ class SavedAudit:
         else:
             self._record(list(_answers_in(grades, self._open().settings).items()), who or "program")
 
-    def label(self, **options: Any) -> Any:
+    def label(self, **options: Any) -> audit_label.Page:
         """Serve the labelling page in the background. The result has its ``address``, and ``stop()``."""
-        return audit_label.label_audit(self.path, **{"wait": False} | options)
+        return audit_label.label_audit(self.path, wait=False, **options)
 
-    def sheet(self, out: FilePath, **options: Any) -> Any:
+    def sheet(self, out: FilePath, **options: Any) -> Done:
         """Write the next items to a blind spreadsheet, as ``truegain audit sheet`` does."""
         return audit_sheets.write_sheet(self.path, Path(out), **options)
 
-    def export(self, out: FilePath, **options: Any) -> Any:
+    def export(self, out: FilePath, **options: Any) -> Done:
         """Write every grade to a table, as ``truegain audit export`` does."""
         return audit_export.export_audit(self.path, Path(out), **options)
 
@@ -189,17 +190,19 @@ def _picks(settings: Settings, item: Item, shown: list[Response | None], answer:
         return [choices[str(answer)]]
     if not isinstance(answer, Mapping) or not set(answer) <= set(settings.systems):
         raise ValueError(f"the answer must map the systems {listed(settings.systems)} to their grades")
-    picks: list[int | None] = []
+    places: dict[object, int | None] = {grade: place for place, grade in enumerate(settings.grades)}
+    places[CANNOT_TELL] = None
+    picks = []
     for response in shown:
         names = [name for name, own in zip(settings.systems, item.answers, strict=True) if own == response]
         cells = (_cell(answer.get(name)) for name in names)
         given = {grade_value(cell, settings.choices, settings.grades) for cell in cells} - {None}
         grades = given if response is not None else {settings.grades[0]}
-        if len(grades) != 1 or not grades <= {*settings.grades, CANNOT_TELL}:
+        if len(grades) != 1 or not grades <= places.keys():
             raise ValueError(
                 f"the answer of {listed(names)} needs one grade of {listed(settings.choices, 12)}"
             )
-        picks.append(None if CANNOT_TELL in grades else settings.grades.index(grades.pop()))
+        picks.append(places[grades.pop()])
     return picks
 
 
