@@ -165,5 +165,5 @@ def test_each_end_fills_cannot_tell_against_itself_overall_and_in_every_part(clu
 
 
 def test_cannot_tell_is_a_label_like_any_other_where_a_model_gives_it():
-    result = certify_with_gold(["yes"] * 10, ["cannot tell"] * 10, ["cannot tell"] * 10)
+    result = certify_with_gold(["yes"] * 10, *[["cannot tell"] * 10] * 2, classes=["yes", "cannot tell"])
     assert (result.wins, result.skipped) == (10, 0)

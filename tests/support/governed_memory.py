@@ -14,7 +14,9 @@ def receipt_for(log, *, better=True, method="hoeffding", candidate="filter", inc
     counts = [3450 + len(log.receipts()), 1550, 1050, 3950]
     table = tabulate([0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1], counts=counts)
     table = table if better else table.swapped()
-    verdict = certify_table(table, alpha=changes.get("alpha", log.next_alpha), epsilon=0, method=method).to_dict()
+    verdict = certify_table(
+        table, alpha=changes.get("alpha", log.next_alpha), epsilon=0, method=method
+    ).to_dict()
     calibration = changes.get("calibration", fingerprint(table))
     return issue_receipt(verdict, candidate=candidate, incumbent=incumbent, calibration=calibration)
 

@@ -72,7 +72,7 @@ def certify(
             message names the cause.
 
     Warns:
-        LabelWarning: If spellings were merged.
+        LabelWarning: If spellings were merged, or the labels raise a blocker.
 
     Notes:
         The columns hold answers, not grades: a policy is right where its answer equals the true label.

@@ -69,28 +69,24 @@ def panel_of(certificates: Mapping[str, Certificate]) -> PanelCertificate:
     if verdict == "better":
         blockers += slice_blockers(slices) + ([judge_only()] if least.epsilon is None else [])
     channel, *others = least.assumptions
-    return PanelCertificate(
-        **vars(least)
-        | {
-            "verdict": verdict,
-            "interval": interval,
-            "epsilon_max": None if None in limits else min(limit or 0.0 for limit in limits),
-            "terms": {
-                name: least.terms[name] for name in ("disagreements", "clusters") if name in least.terms
-            },
-            "assumptions": (
-                f"At least one of the judges, no matter which, meets this condition. {channel}",
-                *others,
-                "The judges were chosen beforehand, and none was dropped for its verdict.",
-            ),
-            "slices": slices,
-            "diagnosis": None,
-            "notes": tuple(dict.fromkeys(note for one in each for note in one.notes)),
-            "blockers": tuple(dict.fromkeys(blockers)),
-        },
-        certificates=certificates,
-        dissenting=tuple(judge for judge, one in certificates.items() if one.verdict != "better"),
+    together = replace(
+        least,
+        verdict=verdict,
+        interval=interval,
+        epsilon_max=None if None in limits else min(limit or 0.0 for limit in limits),
+        terms={name: least.terms[name] for name in ("disagreements", "clusters") if name in least.terms},
+        assumptions=(
+            f"At least one of the judges, no matter which, meets this condition. {channel}",
+            *others,
+            "The judges were chosen beforehand, and none was dropped for its verdict.",
+        ),
+        slices=slices,
+        diagnosis=None,
+        notes=tuple(dict.fromkeys(note for one in each for note in one.notes)),
+        blockers=tuple(dict.fromkeys(blockers)),
     )
+    dissenting = tuple(judge for judge, one in certificates.items() if one.verdict != "better")
+    return PanelCertificate(**vars(together), certificates=certificates, dissenting=dissenting)
 
 
 def certify_with_panel(

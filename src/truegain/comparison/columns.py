@@ -28,7 +28,8 @@ def line_up(
     """Each system comes as its name, the suffix of its arguments in errors, its ids and its scores."""
     if empty not in ("error", "drop", "lowest"):
         raise ValueError(f"empty must be 'error', 'drop' or 'lowest', got {empty!r}")
-    keys, values = [], []
+    keys: list[NDArray[np.object_]] = []
+    values = []
     for _, suffix, ids, scores in systems:
         beside = {f"scores_{suffix}": scores} | ({} if keys else {"clusters": clusters, "by": by})
         refuse_differing_indexes({f"ids_{suffix}": ids, **beside})

@@ -77,7 +77,7 @@ def certify_with_gold(
         ValueError: If an argument is malformed, or the columns seem not to share one set of labels.
 
     Warns:
-        LabelWarning: If spellings were merged.
+        LabelWarning: If spellings were merged, or the labels raise a blocker.
 
     Notes:
         The columns hold answers, not grades: a policy is right where its answer equals the gold label.

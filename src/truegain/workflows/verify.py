@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from truegain.core.gate import Blocker, Gate, checked_codes
+from truegain.core.gate import Gate, checked_codes
 from truegain.core.results import Result, Verdict, json_value
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
@@ -157,16 +157,13 @@ def _recompute_table(
     context = _table_context(receipt, len(files), sheet)
     version = context["version"]
     records = read_with_sheet(files, Layout(**context["layout"]), sheet, encoding=encoding)
-    today = then = judge(records, **context["test"], allow=allow)
-    if version < 3 and records.unfilled.any():  # The blank rows at a sheet's end were left out.
-        then = judge(replace(records, unfilled=np.zeros_like(records.unfilled)), **context["test"])
-    if version < 3 and today.gold is None and today.verdict == "better" and not context["test"]["epsilon"]:
-        unstated = Blocker(
-            "judge-only",
-            "This rests on a judge's labels alone, and the release that issued it took the judge to be "
-            f"unbiased without asking. Certify again with gold labels, or with {setting('epsilon')}.",
-        )
-        today = today.with_blockers([unstated], allow=allow)
+    test = context["test"]
+    if version < 3:
+        # Then, a budget of zero went without saying, and the blank rows at a sheet's end were left out.
+        today = judge(records, **test | {"epsilon": test["epsilon"] or None}, allow=allow)
+        then = judge(replace(records, unfilled=np.zeros_like(records.unfilled)), **test)
+    else:
+        today = then = judge(records, **test, allow=allow)
     again = then.receipt(sheet=sheet is not None)
     again.context["command_line"]["version"] = version
     if version < 3 and records.skipped.any():
