@@ -54,7 +54,7 @@ def with_budget(names: list[str], runs: int) -> None:
 def random_sample(names: list[str], runs: int) -> None:
     found = pd.concat(samples.compare_intervals(name, runs=runs // 2) for name in names)
     table = found.groupby(["data", "target", "method"], sort=False).mean().unstack()
-    table["ratio"] = table["width", "Audit"] / table["width", "PPI++"]
+    table["width", "ratio"] = table["width", "Audit"] / table["width", "PPI++"]
     show("90% intervals from 150 labels of 1,000 (target ratio 1.2; 0.1 may be missed)", table)
 
 

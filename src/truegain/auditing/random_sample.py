@@ -80,12 +80,13 @@ def final_capital(
         # The guess is scaled down until no item of the block could cost the whole capital.
         room = np.maximum(_BOLDEST * capital - stake * nulls, 0.0)
         trust = np.minimum(room / np.maximum(stake * most, 1e-300), 1.0)
+        playing = exact | (capital < 1)
         if exact.any():
-            pivotal = np.minimum(_binomial_chance(needed, n - t - 1, nulls), capital / nulls)
-            stake, trust = np.where(exact, pivotal, stake), np.where(exact, 0.0, trust)
+            pivotal = _binomial_chance(needed[exact], n - t - 1, nulls[exact])
+            stake[exact], trust[exact] = np.minimum(pivotal, (capital / nulls)[exact]), 0.0
             needed, exact = needed - value, exact & (rare | (most < 1e-12)) & (value in (0, 1))
         gain = value - trust * guess - nulls
-        capital = np.maximum(capital + stake * gain * (capital < 1), 0.0)
+        capital = np.maximum(capital + stake * gain * playing, 0.0)
         squares = squares + gain * gain
     return capital
 
@@ -93,11 +94,11 @@ def final_capital(
 def lower_bound(values: Floats, guesses: Floats, highest: Floats, threshold: float, alpha: float) -> float:
     """Return the highest mean that is refuted along with every lower one, on a grid just past `threshold`."""
     nulls = threshold + 1e-9 + np.arange(-_GRID, _GRID + 1) / _GRID
-    nulls = nulls[(nulls > 0) & (nulls < 1)]
+    # Stopping short can only lower the bound, and no useful one lies above the sample's mean.
+    nulls = nulls[(nulls > 0) & (nulls < min(max(values.mean(), (values - guesses).mean()), 1.0))]
     rare = len(values) * np.minimum(nulls * (1 - nulls), threshold * (1 - threshold)) < _RARE
-    refuted = np.logical_and.accumulate(
-        final_capital(values, guesses, highest, nulls, rare, alpha) >= 1
-    ).sum()
+    capital = final_capital(values, guesses, highest, nulls, rare, alpha)
+    refuted = np.logical_and.accumulate(capital >= 1).sum()
     return float(nulls[refuted - 1]) if refuted else 0.0
 
 

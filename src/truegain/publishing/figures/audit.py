@@ -1,6 +1,6 @@
-"""Figures for the chapter on the audit."""
+"""Figures for the chapters on the audit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ def running(audits: Mapping[str, tuple[Population, pd.DataFrame]]) -> Figure:
         top.plot(labels, np.exp(trace["better"]), color=style.CANDIDATE, lw=1.2, label="Bet on “better”")
         top.plot(labels, np.exp(trace["worse"]), color=style.INCUMBENT, lw=1.2, label="Bet on “worse”")
         top.axhline(np.exp(trace["goal"].iloc[0]), color=style.LIMIT, ls=":", lw=1.2, label="Goal")
-        top.set(title=title, yscale="log", ylim=(0.005, 60))
+        top.set(title=title, yscale="log", ylim=(0.005, 3 * np.exp(trace['goal'].iloc[0])))
         top.set_yticks([0.01, 0.1, 1, 10], ["0.01", "0.1", "1", "10"])
         top.yaxis.set_minor_locator(NullLocator())
         ends = 100 * trace["low"], 100 * trace["high"]
@@ -37,27 +37,35 @@ def running(audits: Mapping[str, tuple[Population, pd.DataFrame]]) -> Figure:
     return figure
 
 
-def labels_by_pair(pairs: pd.DataFrame) -> Figure:
-    """A mark for each pair: the labels of PPI++, the audit and the limit, as a share of the sign test's."""
+def capital(paths: Mapping[int, np.ndarray]) -> Figure:
+    """The binomial bet's capital, answer by answer, for each count of unsafe answers."""
+    figure, axes = style.subplots(height=3.0)
+    for (unsafe, path), colour in zip(paths.items(), style.SERIES, strict=False):
+        axes.plot(np.arange(1, len(path) + 1), path, color=colour, lw=1.4, label=f"{unsafe} unsafe")
+    axes.axhline(1, color=style.LIMIT, ls=":", lw=1.2, label="Goal")
+    axes.set(xlabel="Answers graded", ylabel="Capital", xlim=(0, None), ylim=(0, None))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.4)
+    return figure
+
+
+def labels_by_pair(pairs: pd.DataFrame, rival: str, methods: Sequence[str]) -> Figure:
+    """A mark for each pair: the labels of two methods, as a multiple of a rival's."""
     figure, axes = style.subplots(height=3.9)
-    marks = {"PPI++": ("s", style.PAPER), "Audit": ("o", style.BETTING), "Limit": ("|", style.LIMIT)}
+    marks = [(-0.16, "o", style.BETTING), (0.16, "s", style.MUTED)]
     for row, (_, group) in enumerate(pairs.groupby("data", sort=False)):
         labels = {method: part["labels"].to_numpy() for method, part in group.groupby("method")}
-        labels["Limit"] = group.loc[group["method"] == "Audit", "limit"].to_numpy()
-        for shift, (method, (marker, colour)) in zip((-0.22, 0, 0.22), marks.items(), strict=True):
-            share = labels[method] / labels["Sign test"]
+        for method, (shift, marker, colour) in zip(methods, marks, strict=True):
+            share = labels[method] / labels[rival]
             height = np.full(len(share), row + shift)
             axes.plot(share, height, marker, color=colour, mfc="none", ms=6, label=None if row else method)
     names = pairs["data"].unique()
     axes.axvline(1, color=style.INK, lw=0.8)
-    axes.set(
-        xscale="log", xlabel="Labels used, as a multiple of the sign test’s", ylim=(len(names) - 0.5, -0.5)
-    )
-    axes.set_xticks([0.125, 0.25, 0.5, 1, 2], ["1/8", "1/4", "1/2", "1", "2"])
+    axes.set(xscale="log", xlabel="Labels used, as a multiple of tuned PPI++’s", ylim=(len(names) - 0.5, -0.5))
+    axes.set_xticks([0.5, 1, 2, 4], ["1/2", "1", "2", "4"])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_yticks(range(len(names)), names)
     axes.grid(axis="y", visible=False)
     for row in range(1, len(names), 2):
         axes.axhspan(row - 0.5, row + 0.5, color=style.FAINT, alpha=0.45, lw=0, zorder=0)
-    figure.legend(loc="outside upper right", ncols=len(marks))
+    figure.legend(loc="outside upper right", ncols=len(methods))
     return figure
