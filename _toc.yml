@@ -38,6 +38,9 @@ parts:
     numbered: 2
     chapters:
       - file: book/chapters/audit
+        sections:
+          - file: book/chapters/audit_existing
+          - file: book/chapters/audit_trials
       - file: book/chapters/fixed_set
       - file: book/chapters/own_data
   - caption: Closing

@@ -2,9 +2,11 @@
 
     python benchmarks/audit_tuning.py                          # the released constants
     python benchmarks/audit_tuning.py cruise=2 cruise=3,hurry=1.1
+    python benchmarks/audit_tuning.py --open plain=0.5         # the strategy for no budget
 
 The cost is the logarithm of the mean labels at 80% power, plus smaller terms for the budget that this needs
-and for the labels used when the budget is three times too large.
+and for the labels used when the budget is three times too large. With no budget, labels and power are set
+against those of "paced-1" with a budget of all the items, on plain gains and on marginal ones.
 """
 
 import sys
@@ -15,8 +17,8 @@ from scipy.special import ndtri
 
 from truegain.auditing.limit import information_limit
 from truegain.auditing.simulation import Population, simulate_audits, size_for_power
-from truegain.auditing.strategy import STRATEGIES, STRATEGY, Strategy
-from truegain.experiments.audit_trials.laws import tuning_laws
+from truegain.auditing.strategy import OPEN_STRATEGY, STRATEGIES, STRATEGY, Strategy
+from truegain.experiments.audit_trials.laws import preferences, right_or_wrong, tuning_laws
 
 ITEMS, RUNS = 2_000, 1_000
 WEIGHTS = np.array([1.0, 0.35, 0.15])
@@ -41,7 +43,39 @@ def costs(law: Population, budget: int, strategy: Strategy, seed: int) -> np.nda
     return np.array([audits.labels.mean() * shortfall, budget * shortfall, ample.labels.mean()])
 
 
-def main() -> None:
+def changed(strategy: Strategy, change: str) -> Strategy:
+    pairs = (pair.split("=") for pair in change.split(",") if pair)
+    return replace(strategy, **{name: float(value) for name, value in pairs})
+
+
+def without_budget(changes: list[str]) -> None:
+    plain = list(tuning_laws().values())
+    marginal = [
+        right_or_wrong(0.025, 0.25, 0.07, 0.07),
+        right_or_wrong(0.028, 0.25, 0.5, 0.5),
+        preferences(0.045, 0.3, 0.3),
+    ]
+    trials = {
+        "plain gains": [(plain, 100, 400), (plain, 300, 300), (plain, 3_000, 100)],
+        "marginal gains": [(marginal, 3_000, 400)],
+    }
+    for name, cases in trials.items():
+        for laws, items, runs in cases:
+            capped = simulate_audits(
+                laws, items=items, budget=items, runs=runs, strategy=STRATEGIES["paced-1"]
+            )
+            for change in ["", *changes]:
+                strategy = changed(STRATEGIES[OPEN_STRATEGY], change)
+                audits = simulate_audits(laws, items=items, budget=None, runs=runs, strategy=strategy)
+                print(
+                    f"{name}, {items:,} items, {change or OPEN_STRATEGY}: power "
+                    f"{100 * (audits.better.mean() - capped.better.mean()):+.1f} points, labels "
+                    f"{(audits.labels.mean(axis=1) / capped.labels.mean(axis=1)).mean():.2f} times",
+                    flush=True,
+                )
+
+
+def with_budget(changes: list[str]) -> None:
     released, laws = STRATEGIES[STRATEGY], tuning_laws().values()
     budgets = [budget_for(law, released) for law in laws]
     limits = [
@@ -51,11 +85,8 @@ def main() -> None:
         for law in laws
     ]
     print("budgets", budgets)
-    for change in ["", *sys.argv[1:]]:
-        settings = {
-            name: float(value) for name, value in (pair.split("=") for pair in change.split(",") if pair)
-        }
-        strategy = replace(released, **settings)
+    for change in ["", *changes]:
+        strategy = changed(released, change)
         table = np.array(
             [costs(*case, strategy, seed) for seed, case in enumerate(zip(laws, budgets, strict=True))]
         )
@@ -69,4 +100,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if "--open" in sys.argv:
+        without_budget([change for change in sys.argv[1:] if change != "--open"])
+    else:
+        with_budget(sys.argv[1:])

@@ -99,11 +99,12 @@ def test_the_ungraded_half_of_a_sampled_item_is_asked_before_any_verdict():
     assert audit.result().interval == sampled(pool, 100).result().interval
 
 
-def test_a_sample_that_the_judge_plainly_chose_is_refused():
+@pytest.mark.parametrize("scope", ["population", "set"])
+def test_a_sample_that_the_judge_plainly_chose_is_refused(scope):
     pool = make_pool(0.0)
     liked = tuple(np.where(pool.judged[1] > pool.judged[0], grades, np.nan) for grades in pool[:2])
     with pytest.raises(ValueError, match="not a random sample"):
-        Audit(*pool.judged, human=liked, human_is_random=True)
+        Audit(*pool.judged, human=liked, human_is_random=True, scope=scope)
 
 
 def test_a_margin_and_the_units_carry_through():
@@ -118,3 +119,11 @@ def test_a_margin_and_the_units_carry_through():
     assert [*scaled.scores["candidate"]][::-1] == pytest.approx(
         [5 - 4 * end for end in plain.scores["candidate"]]
     )
+
+
+@pytest.mark.parametrize("scope", ["population", "set"])
+def test_an_incumbent_graded_in_full_leaves_the_candidates_grades_as_the_sample(scope):
+    pool = make_pool(0.3, items=400)
+    human = np.array([pool.old, np.where(np.arange(400) < 120, pool.new, np.nan)])
+    audit = Audit(*pool.judged, human=human, human_is_random=True, scope=scope)
+    assert audit and audit.finished and audit.result().reused == 120

@@ -65,6 +65,17 @@ FLIPPED = {
         ["tries 1 prompt,", "cost of 1 season on", "probability 97.5%"],
         ["Yet the audit"],
     ),
+    "audit": (
+        {"budget": 3, "runs": 10},
+        ["does not certify the candidate", "at level 2.5%"],
+        ["finds the candidate worse, "],
+    ),
+    "audit_existing": (
+        {"unsafe": 1, "items": 100, "samples": 2},
+        ["With 1 unsafe answer in", "at level 2.5%"],
+        [],
+    ),
+    "audit_trials": ({"runs": 5}, ["we draw 5 pools"], []),
     "corrections": ({"epsilon": 0.025, "random_laws": 2}, ["a budget of 2.5%"], []),
 }
 # These have no parameter that is a number.

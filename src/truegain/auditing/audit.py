@@ -225,7 +225,8 @@ class Audit:
 def _as_columns(columns: Any, name: str, against_a_bar: bool) -> Columns | None:
     if columns is None:
         return None
-    if isinstance(columns, tuple | list) and len(columns) == 2 and any(map(np.ndim, columns)):
+    is_pair = isinstance(columns, tuple | list | np.ndarray) and len(columns) == 2
+    if is_pair and (not against_a_bar or any(map(np.ndim, columns))):
         return columns[0], {_NAME: columns[1]}
     if against_a_bar:
         return None, {_NAME: columns}

@@ -36,6 +36,7 @@ from truegain.core.wording import listed, named
 Scope = Literal["population", "set"]
 
 MOST_JUDGES = 50
+_FALSE_ALARM = 1e-6
 
 
 class Design:
@@ -95,11 +96,7 @@ class Design:
         given = {
             "human": _by_system(human, candidates, "human"),
             "missing": _by_system(missing, candidates, "missing"),
-            "identical": _by_system(
-                (None, identical or {}) if isinstance(identical, Mapping | None) else identical,
-                candidates,
-                "identical",
-            ),
+            "identical": [None, *_by_name({} if identical is None else identical, candidates, "identical")],
         }
         if bar is not None and any(
             each is not None for each in (given["human"][0], given["missing"][0], *given["identical"])
@@ -113,15 +110,12 @@ class Design:
             for label, column in zip(["incumbent", *labels], each, strict=True)
         }
         self.ids = ItemIds(rows, {"incumbent": incumbent, **columns, **others, "clusters": clusters})
-        flags = (
-            np.array([as_flags(column, rows, name) for column in given[name]])
-            for name in ("missing", "identical")
-        )
-        absent, same = flags
+        absent = np.array([as_flags(column, rows, "missing") for column in given["missing"]])
+        same = np.array([as_flags(column, rows, "identical") for column in given["identical"]])
         shared = replace(question, alpha=question.alpha / len(candidates))
         self.book = GradeBook(shared, given["human"], absent, same, bar, bool(higher_is_better))
-        if self.random and not self.book.given.any():
-            raise ValueError(f"{setting('human_is_random')} needs grades, and {setting('human')} gives none")
+        for candidate in range(1, len(self.scores) if self.random else 0):
+            self._check_sample(candidate)
 
     @property
     def needs_grades(self) -> bool:
@@ -141,14 +135,14 @@ class Design:
                 np.where(book.identical, 0, np.arange(len(scores))[:, None]),
                 seed=self.seed,
                 strategy=self.strategy,
-                sample=book.given.any(axis=0) if self.random else None,
+                sample=book.sample(range(len(scores))) if self.random else None,
                 missing=book.missing,
             )
             return [SetContest(book, each, fixed_set, self.budget, self.tolerance) for each in candidates]
         keyed = self.random or STRATEGIES[self.strategy].keyed_order
         key = key_of([each.T for each in scores]) if keyed else ""
         rows = audit_order(scores.shape[1], self.clusters, self.seed, key)
-        ordered = [each[rows].T for each in scores]
+        ordered = [np.ascontiguousarray(each[rows].T) for each in scores]
         if self.random:
             return [SampleContest(book, each, (ordered[0], ordered[each]), rows) for each in candidates]
         draws, rule = check_draws(ordered, self.seed), STRATEGIES[self.strategy]
@@ -156,6 +150,24 @@ class Design:
             Comparison(book, each, (ordered[0], ordered[each]), rows, draws, self.budget, rule)
             for each in candidates
         ]
+
+    def _check_sample(self, candidate: int) -> None:
+        """By Hoeffding's inequality, a sample that is random is refused less than once in a million times."""
+        book = self.book
+        ran = ~book.missing[0] & ~book.missing[candidate]
+        sampled = book.sample([0, candidate])[ran]
+        if not sampled.any():
+            raise ValueError(f"{setting('human_is_random')} needs grades, and {setting('human')} gives none")
+        said = np.nan_to_num(self.scores[candidate] - (self.scores[0] if book.bar is None else 0))
+        traits = np.column_stack([said, np.abs(said), book.identical[candidate]])[ran]
+        gaps, spans = np.abs(traits[sampled].mean(axis=0) - traits.mean(axis=0)), np.ptp(traits, axis=0)
+        reach = np.sqrt(np.log(2 * len(spans) / _FALSE_ALARM) / (2 * sampled.sum()))
+        if ((gaps > spans * reach) & (spans > 0)).any():
+            raise ValueError(
+                "the graded items are not a random sample: they differ too much from the rest, in the "
+                "judge's scores or in how many answers are identical. Leave out "
+                f"{setting('human_is_random')}, and their grades still save labels"
+            )
 
     def _checked_strategy(self, strategy: str | None) -> str:
         suitable: Collection[str]
@@ -197,10 +209,16 @@ def _stacked(columns: Mapping[str, ArrayLike], with_bar: bool) -> Floats:
 
 def _by_system(pair: Any, names: Collection[str], argument: str) -> list[Any]:
     """Return a column or None for the incumbent, and then for each candidate."""
-    first, rest = (
-        pair if isinstance(pair, tuple | list) and len(pair) == 2 else (None, {} if pair is None else None)
-    )
-    if not isinstance(rest, Mapping) or not set(rest) <= set(names):
-        lead = "" if argument == "identical" else "hold the incumbent's column or None, and then "
-        raise ValueError(f"{argument} must {lead}map candidates' names ({listed(names)}) to columns")
-    return [first, *map(rest.get, names)]
+    if pair is None:
+        pair = None, {}
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise ValueError(
+            f"{argument} must be a pair: the incumbent's column or None, and the candidates' by name"
+        )
+    return [pair[0], *_by_name(pair[1], names, argument)]
+
+
+def _by_name(columns: Any, names: Collection[str], argument: str) -> list[Any]:
+    if not isinstance(columns, Mapping) or not set(columns) <= set(names):
+        raise ValueError(f"{argument} must map candidates' names ({listed(names)}) to columns")
+    return list(map(columns.get, names))

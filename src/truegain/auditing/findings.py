@@ -31,14 +31,14 @@ def result_of(contest: Contest, design: Design) -> AuditResult:
     least, most, graded = book.differences(candidate)
     low, high = (end * question.width for end in contest.bounds)
     estimate, saved = contest.estimate()
-    graded_gain = None
-    if graded[contest.rows].all():
+    estimate, graded_gain = None if estimate is None else estimate * question.width, None
+    if graded.all():
+        # Rounding keeps a tie such as 0.1 + 0.2 against 0.3 at zero.
         graded_gain = Interval(
-            *(float(np.round(ends[contest.rows].mean(), 12) * question.width + 0.0) for ends in (least, most))
+            *(round(float(ends.mean()), 12) * question.width + 0.0 for ends in (least, most))
         )
-        estimate = (graded_gain.low + graded_gain.high) / 2
-    elif estimate is not None:
-        estimate *= question.width
+        if design.clusters is None:
+            estimate = (graded_gain.low + graded_gain.high) / 2
     judges, reversed_grades = _judges(contest, design, estimate)
     new = (book.new[0] | book.new[candidate])[counted]
     conditions = {

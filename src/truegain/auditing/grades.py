@@ -1,6 +1,6 @@
 """The grades that an audit knows, whether it asked for them or was given them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,12 @@ class GradeBook:
     def scaled(self, grades: Floats) -> Floats:
         """Map grades to [0, 1]."""
         return np.clip((grades - self.question.low) / self.question.width, 0.0, 1.0)
+
+    def sample(self, systems: Iterable[int]) -> Flags:
+        """Return the rows that came with a grade, passing over a system that came graded in full."""
+        given = self.given[list(systems)]
+        in_part = given.any(axis=1) & ~(given | self.missing.any(axis=0)).all(axis=1)
+        return (given[in_part] if in_part.any() else given).any(axis=0)
 
     def preference(self, candidate: int, row: int) -> Bounds | None:
         """Return the difference on one item if it was given as a preference."""

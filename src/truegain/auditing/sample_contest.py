@@ -13,13 +13,10 @@ from truegain.auditing.judges import estimate_gain
 from truegain.auditing.random_sample import sample_bounds
 from truegain.auditing.sampling import Flags, Floats
 from truegain.core.results import Verdict
-from truegain.core.settings import setting
-
-_FALSE_ALARM = 1e-6
 
 
 class SampleContest(Contest):
-    """The sample is every item that came with a grade. If one of its answers has none, that is asked.
+    """If a sampled item came with only one of its two grades, the other is asked.
 
     Nobody samples an item that a system did not run. So such items keep their places in the audit's random
     order, the graded items move to the front of the other places, and the first places are the sample.
@@ -29,15 +26,12 @@ class SampleContest(Contest):
         super().__init__(book, candidate)
         self._lost = (book.missing[0] | book.missing[candidate])[rows]
         ran, places = np.flatnonzero(~self._lost), np.arange(len(rows))
-        graded = (book.given[0] | book.given[candidate])[rows[ran]]
+        graded = book.sample([0, candidate])[rows[ran]]
         places[ran] = ran[np.argsort(~graded, kind="stable")]
         self.rows, self._size = rows[places], int(graded.sum())
         self._old, self._new = (each[:, places] for each in scores)
         self._differs = ~book.identical[candidate, self.rows]
         self._threshold = 0.0 - book.question.margin / book.question.width
-        if not self._size:
-            raise ValueError(f"{setting('human_is_random')} needs grades for every candidate")
-        self._refuse_if_plainly_chosen(ran)
         sample = self.rows[ran[ran < self._size]].tolist()
         self._ungraded = dict.fromkeys(row for row in sample if book.difference(candidate, row) is None)
 
@@ -124,16 +118,3 @@ class SampleContest(Contest):
         sample = np.flatnonzero(inside[: self._size])
         low, high = np.where(self._lost[sample], [[0.0], [1.0]], ends[:, self.rows[sample]])
         return sample_bounds(low, high, scores[:, inside], spans[..., inside], threshold, alpha)
-
-    def _refuse_if_plainly_chosen(self, ran: Indices) -> None:
-        """By Hoeffding's inequality, a sample that is random is refused less than once in a million times."""
-        said = np.nan_to_num(self._said)
-        traits = np.concatenate([said, np.abs(said), self._differs[None]])[:, ran]
-        gaps = np.abs(traits[:, : self._size].mean(axis=1) - traits.mean(axis=1))
-        allowed = np.ptp(traits, axis=1) * np.sqrt(np.log(2 * len(traits) / _FALSE_ALARM) / (2 * self._size))
-        if ((gaps > allowed) & (allowed > 0)).any():
-            raise ValueError(
-                "the graded items are not a random sample: they differ too much from the rest, in the "
-                "judge's scores or in how many answers are identical. Leave out "
-                f"{setting('human_is_random')}, and their grades still save labels"
-            )

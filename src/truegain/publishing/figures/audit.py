@@ -20,7 +20,7 @@ def running(audits: Mapping[str, tuple[Population, pd.DataFrame]]) -> Figure:
         top.plot(labels, np.exp(trace["better"]), color=style.CANDIDATE, lw=1.2, label="Bet on “better”")
         top.plot(labels, np.exp(trace["worse"]), color=style.INCUMBENT, lw=1.2, label="Bet on “worse”")
         top.axhline(np.exp(trace["goal"].iloc[0]), color=style.LIMIT, ls=":", lw=1.2, label="Goal")
-        top.set(title=title, yscale="log", ylim=(0.005, 3 * np.exp(trace['goal'].iloc[0])))
+        top.set(title=title, yscale="log", ylim=(0.005, 3 * np.exp(trace["goal"].iloc[0])))
         top.set_yticks([0.01, 0.1, 1, 10], ["0.01", "0.1", "1", "10"])
         top.yaxis.set_minor_locator(NullLocator())
         ends = 100 * trace["low"], 100 * trace["high"]
@@ -60,7 +60,9 @@ def labels_by_pair(pairs: pd.DataFrame, rival: str, methods: Sequence[str]) -> F
             axes.plot(share, height, marker, color=colour, mfc="none", ms=6, label=None if row else method)
     names = pairs["data"].unique()
     axes.axvline(1, color=style.INK, lw=0.8)
-    axes.set(xscale="log", xlabel="Labels used, as a multiple of tuned PPI++’s", ylim=(len(names) - 0.5, -0.5))
+    axes.set(
+        xscale="log", xlabel="Labels used, as a multiple of tuned PPI++’s", ylim=(len(names) - 0.5, -0.5)
+    )
     axes.set_xticks([0.5, 1, 2, 4], ["1/2", "1", "2", "4"])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_yticks(range(len(names)), names)
