@@ -27,7 +27,7 @@ def show(title: str, table: pd.DataFrame) -> None:
 def without_budget(names: list[str], runs: int) -> None:
     for items, target in ((None, 1.05), (ITEMS, 0.7)):
         pairs = summary.without_budget(
-            names, runs=runs if items is None else runs // 2, items=items, capped=True
+            names, runs=runs if items is None else runs // 2, items=items, variants=True
         )
         show(
             f"No budget, {'real sizes' if items is None else f'pools of {items:,}'}", summary.summarise(pairs)

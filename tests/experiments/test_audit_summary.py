@@ -44,8 +44,8 @@ def test_each_method_has_about_its_power_at_the_stored_size():
 
 
 def test_without_a_budget_no_method_uses_more_labels_than_the_set_has():
-    pairs = summary.without_budget(["hanna"], runs=20)
-    assert pairs["method"].nunique() == 4 and (pairs["labels"] <= pairs["items"]).all()
+    pairs = summary.without_budget(["hanna"], runs=20, variants=True)
+    assert pairs["method"].nunique() == 5 and (pairs["labels"] <= pairs["items"]).all()
     assert pairs["error"].mean() < 0.15 < pairs["power"].mean()
 
 

@@ -79,18 +79,25 @@ class Trial:
 
 
 def without_budget(
-    names: Iterable[str] = JUDGED, *, runs: int, seed: int = 0, items: int | None = None, capped: bool = False
+    names: Iterable[str] = JUDGED,
+    *,
+    runs: int,
+    seed: int = 0,
+    items: int | None = None,
+    variants: bool = False,
 ) -> pd.DataFrame:
     """Every method may label the whole pool, which is as large as the real set unless `items` is given.
 
-    In larger pools only the audits are run, and not at a tie. `capped` adds one whose budget is the pool.
+    In larger pools only the audits are run, and not at a tie. `variants` adds the audit with no judge,
+    and one whose budget is the pool.
     """
     tables = []
     for name in names:
         trial, real = Trial(name, runs, seed), items is None
         pools = [items or len(law.difference) for law in trial.laws]
-        methods = {AUDIT: trial.audit(pools, ties=real), NO_JUDGE: trial.audit(pools, judge=False, ties=real)}
-        if capped:
+        methods = {AUDIT: trial.audit(pools, ties=real)}
+        if variants:
+            methods[NO_JUDGE] = trial.audit(pools, judge=False, ties=real)
             methods[CAPPED] = trial.audit(pools, pools, ties=real, strategy="paced-1")
         if real:
             methods |= {
