@@ -136,16 +136,19 @@ def _bound_above_zero(values: NDArray[np.float64], frequency: NDArray[np.float64
         profit = stake * excess
         return log_growth(stake) + float(np.log1p(share @ (profit**2 / (1 + profit))))
 
+    # The slope is nearly linear in the square of the stake, and its root is often near half of this.
+    likely = min(-4 * toll / max(float(share @ excess**2), 1e-300), _LARGEST_STAKE**2)
     stake = _LARGEST_STAKE
-    if log_slope(stake) > 0:
-        # The slope is nearly linear in the square of the stake, so this search takes a third of the steps.
-        stake = _root(lambda square: log_slope(square**0.5), 0, stake**2) ** 0.5
+    for high in (likely, _LARGEST_STAKE**2):
+        if (at_high := log_slope(high**0.5)) > 0:
+            stake = _root(lambda square: log_slope(square**0.5), toll, high, at_high) ** 0.5
+            break
     return max(0.0, mean * (1 + float(np.expm1(log_growth(stake))) / stake))
 
 
-def _root(rising: Callable[[float], float], low: float, high: float) -> float:
-    """The Illinois method. Importing SciPy's would take longer than comparing a million rows."""
-    at_low, at_high, last = rising(low), rising(high), 0.0
+def _root(rising: Callable[[float], float], at_zero: float, high: float, at_high: float) -> float:
+    """The Illinois method on [0, high]. Importing SciPy would take longer than comparing a million rows."""
+    low, at_low, last = 0.0, at_zero, 0.0
     for _ in range(_MOST_STEPS):
         guess = low - at_low * (high - low) / (at_high - at_low)
         value = rising(guess)
@@ -155,7 +158,7 @@ def _root(rising: Callable[[float], float], low: float, high: float) -> float:
             low, at_low, at_high = guess, value, at_high * shrink
         else:
             high, at_high, at_low = guess, value, at_low * shrink
-        if value == 0 or high - low <= _TOLERANCE * high:
+        if abs(value) <= -_TOLERANCE * at_zero or high - low <= _TOLERANCE * high:
             break
         last = value
     return guess

@@ -1,5 +1,0 @@
-"""Moved to `truegain.core.files`."""
-
-from truegain.core.files import save_new, save_together
-
-__all__ = ["save_new", "save_together"]
