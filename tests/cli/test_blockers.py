@@ -34,6 +34,11 @@ BLOCKED = {
     ),
     "a score called a judge's": ("judge-only", {"scorer": lambda i: "llm-judge"}),
     "a score with its reasons": ("judge-only", {"explanation": lambda i: f"Because {i}"}),
+    "graders in another column": (
+        "different-graders",
+        {"old": {"grader": lambda i: "Ana"}, "new": {"grader": lambda i: "Bo"}},
+    ),
+    "a model named as the judge": ("judge-only", {"judge_model": lambda i: "gpt-4o"}),
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),
     "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),

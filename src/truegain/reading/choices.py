@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +15,114 @@ from numpy.typing import NDArray
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
+from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS
+from truegain.reading.groups import count_groups
+from truegain.reading.human import item_labels
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Runs, among, cells
+from truegain.reading.run_columns import (
+    answer_column,
+    fetch_runs,
+    want_answers,
+)
+from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
+from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
 
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 
 
-def class_scores(
+def _human_labels(table: ScoreTable) -> Callable[[Runs], dict[str, Cells]]:
+    """People's classes or preferences are one more judge's, until `_without_human` takes them out."""
+    request = table.request
+    key = None if request.human_column is None else table.want(table.source.position(request.human_column))
+
+    def later(runs: Runs) -> dict[str, Cells]:
+        labels = table[key] if request.human_file is None else item_labels(request, runs.ids)
+        return {} if labels is None else {request.human: labels}
+
+    if request.human in (*request.labels, *request.preference, *request.systems):
+        raise ValueError(f"{setting('human')} needs a column of its own, not {quoted(request.human)}")
+    return later
+
+
+def _without_human(runs: Runs, name: Any, written: Mapping[str, Cells]) -> Runs:
+    if name not in written:
+        return runs
+    scores = dict(runs.scores)
+    pairs = zip(scores.pop(name), written[name], strict=True)
+    grades = cells(
+        cell if canonical(cell) in CANNOT_TELL else "" if np.isnan(x) else f"{x:g}" for x, cell in pairs
+    )
+    return replace(runs, scores=scores, fields={**runs.fields, name: grades})
+
+
+def read_classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
+    request, names = table.request, (*table.request.systems, *table.request.labels)
+    positions = {name: table.source.position(name) for name in names}
+    if len(set(positions.values())) < len(names):
+        raise ValueError(f"the systems and the judges must be different columns, but are {listed(positions)}")
+    keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table)
+    runs = fetch_runs(table, needs_id=False)
+    human = human_labels(runs)
+    missing = {"", *CANNOT_TELL, *map(canonical, request.missing)}
+    labels = checked_labels(
+        table.source,
+        count_groups(table.source, positions),
+        positions,
+        gold=next(((name, Counter(column)) for name, column in human.items()), None),
+        classes=request.classes or None,
+        is_empty=lambda cell: canonical(cell) in missing,
+    )
+    remarks.notes += labels.notes
+    remarks.blockers += labels.blockers
+    remarks.classes = tuple(map(str, labels.classes))
+    columns = {name: table[key] for name, key in keys.items()} | human
+    systems = _class_scores(runs, columns, labels.class_of, request.systems)
+    return [_without_human(own, request.human, human) for own in systems]
+
+
+def read_preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
+    request, source = table.request, table.source
+    if set(map(canonical, request.sides)) == set(map(canonical, request.systems)) and not any(
+        map(_is_side_mark, request.sides)
+    ):
+        request = replace(request, sides=())  # A system's name means that system, whichever side it is on.
+    judges = {name: table.want(source.position(name)) for name in request.preference}
+    human_labels, naming = _human_labels(table), table.naming(request.systems)
+    pair = next((names for names in PAIR_COLUMNS if len(table.present(names)) == 2), None)
+    # Columns that bear the systems' own names may hold their answers.
+    if pair and set(map(source.find, pair)) == set(map(source.find, request.systems)) - set(naming):
+        pair = None
+    if pair is None and request.sides and len(naming) > 1:
+        raise ValueError(
+            f"{table.file}: the systems may change sides from row to row, as they are named in "
+            f"{listed(source.names[j] for j in naming)}. Call the columns that name the two sides model_a "
+            f"and model_b, or remove those columns if {setting('sides')} holds for every row"
+        )
+    sides = request.systems if pair is None else [name[-1] for name in pair]
+    players = [table.want(source.position(name)) for name in pair or ()]
+    add_answers = [want_answers(table, side, answer_column(table, side)) for side in sides]
+    runs = fetch_runs(table, needs_id=False)
+    shown, human = [add(runs) for add in add_answers], human_labels(runs)
+
+    swapped, keep = np.zeros(len(runs.ids), bool), np.ones(len(runs.ids), bool)
+    if pair is not None:
+        first, second = (table[key] for key in players)
+        pick = partial(choose, table.file, "system", sorted({*first, *second}), option="incumbent")
+        incumbent, candidate = map(pick, request.systems)
+        swapped = (first == candidate) & (second == incumbent)
+        keep = swapped | ((first == incumbent) & (second == candidate))
+        if not keep.any():
+            raise ValueError(f"{table.file} has no row that sets {incumbent!r} against {candidate!r}")
+        if not keep.all():
+            remarks.notes.append(f"Left out the {int((~keep).sum()):,} rows about other pairs of systems.")
+    runs = replace(shown[0], scores={name: table[key] for name, key in judges.items()} | human).only(keep)
+    texts = [side.answers[keep] for side in shown if side.answers is not None]
+    systems = _preference_scores(runs, pair or request.systems, swapped[keep], texts, request)
+    return [_without_human(own, request.human, runs.scores if human else {}) for own in systems]
+
+
+def _class_scores(
     runs: Runs, columns: Mapping[str, Cells], class_of: Mapping[Any, Any], systems: Sequence[str]
 ) -> list[Runs]:
     """Score each system 1 where it agrees with a judge's class. An empty answer is a crash."""
@@ -38,7 +140,7 @@ def class_scores(
     ]
 
 
-def preference_scores(
+def _preference_scores(
     runs: Runs, sides: Sequence[str], swapped: NDArray[np.bool_], answers: Sequence[Cells], request: Request
 ) -> list[Runs]:
     """Score a win 1, a tie 0.5 and a loss 0. The incumbent is the first side, except in `swapped` rows."""
@@ -88,7 +190,7 @@ def preference_scores(
     ]
 
 
-def is_side_mark(name: str) -> bool:
+def _is_side_mark(name: str) -> bool:
     """Whether this could name a side, as "A" and "model_2" do, and not only a system."""
     return _mark(canonical(name)) is not None
 

@@ -24,6 +24,7 @@ PAIR_COLUMNS = [
 ]
 _OWN = ("{0}_{1}", "{1}_{0}", "{0}.{1}", "{1}.{0}")
 _MOST_GROUPINGS = 20
+_MOST_CLASSES = 20
 
 
 @contextmanager
@@ -124,10 +125,11 @@ class ScoreTable:
             raise self.undecided(role, found)
         return found[0] if found else None
 
-    def values(self, position: int, most: int) -> set[str]:
-        """The distinct cells of a column, or just over `most` of them."""
-        found = self.source.query(f"SELECT DISTINCT c{position} FROM filled LIMIT {most + 1}").fetchall()
-        return {cell for (cell,) in found}
+    def commonest(self, positions: Sequence[int]) -> list[set[str]]:
+        """The commonest few cells of each of these columns."""
+        tops = ", ".join(f"approx_top_k(c{self.source.use(j)}, {_MOST_CLASSES})" for j in positions)
+        found = self.source.query(f"SELECT {tops} FROM filled").fetchall()[0] if positions else ()
+        return [set(cells or ()) for cells in found]
 
     @property
     def spare(self) -> list[int]:

@@ -1,0 +1,160 @@
+"""From the columns of a table to runs: what describes the item, the grades, and all that a system did."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from truegain.core.spelling import canonical
+from truegain.core.transcript import Response
+from truegain.reading.grades import GAPS
+from truegain.reading.headers import USUAL, words_of
+from truegain.reading.runs import Runs, among, cells
+from truegain.reading.score_columns import ScoreTable
+from truegain.reading.transcripts import chat_response, first_question, read_chat
+
+_REASONS = ("explanation", "reason", "reasoning", "rationale")
+# Signs that a model gave a score. Their absence proves nothing, which the result's assumptions say.
+_MODEL_WORDS = words_of("judge judged judgement judgment grader graded llm gpt claude gemini geval autorater")
+_NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
+
+# Columns are fetched in one pass, so each step says what it wants and returns how to add that to the runs.
+Later = Callable[[Runs], Runs]
+
+
+def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
+    """Read the table, and give what describes the items as runs with no scores."""
+    request, source, question = table.request, table.source, table.role("question")
+    identifier = table.role("id", only=True)
+    if (
+        identifier is None
+        and question is None
+        and (needs_id or table.is_frame or request.human_file is not None)
+    ):
+        raise table.undecided("id")
+    text, ids = table.question_text(question), table.take(identifier)
+    fingerprints = None if text is None else table.want_fingerprint(text)
+    is_prompt = (
+        not request.question and question is not None and canonical(source.names[question]) == "prompt"
+    )
+    reference = table.role("reference")
+    questions, references = (table.want_text(text), table.want(reference)) if request.texts else (None, None)
+    criteria = None if reference is None or request.texts else table.want_value_fingerprint(reference)
+    fields = {name: table.want(j) for name in request.groups if (j := source.find(name)) is not None}
+    groupings = table.want_groupings()
+    rows = table.fetch(ids or text or "(row_number() OVER ())::TEXT")
+    return Runs(
+        table.file,
+        table.file,
+        ids=table["id"],
+        keys=table["key"],
+        scores={},
+        crashed=np.zeros(rows, bool),
+        fingerprints=table[fingerprints],
+        fingerprinted="prompt" if is_prompt else "question",
+        criteria=table[criteria],
+        questions=table[questions],
+        references=table[references],
+        fields={name: table[key] for name, key in fields.items()},
+        groupings={name: table[key] for name, key in groupings.items()},
+        place=source.place_among_filled,
+    )
+
+
+def _own(table: ScoreTable, system: str | None, names: Iterable[str]) -> int | None:
+    """A system's column under one of these names. With no `system`, each row has only one."""
+    return next(iter(table.present(names)), None) if system is None else table.own_column(system, names)
+
+
+def want_human(table: ScoreTable, system: str | None) -> Later:
+    name = table.request.human_column
+    position = None if name is None else _own(table, system, [name])
+    if name is not None and position is None and table.request.alone:
+        position = table.source.find(name)
+    key = table.want(position)
+    return lambda runs: runs if key is None else replace(runs, fields={**runs.fields, str(name): table[key]})
+
+
+def want_grades(
+    table: ScoreTable, system: str | None, judges: Mapping[str, int], answer: int | None
+) -> Later:
+    """A run crashed if it has no score and no answer; without a column of answers, if it has an error."""
+    scores = {name: table.want_scores(position) for name, position in judges.items()}
+    silent = None if answer is None or answer in judges.values() else table.want_blank(answer)
+    errors = table.want(_own(table, system, ["error"]))
+    reasons = {name: _reasons(table, system, name, alone=len(judges) == 1) for name in judges}
+    by_model = frozenset(name for name in judges if reasons[name] is not None or names_a_model(name))
+    keys = {name: table.want(j) for name, j in reasons.items() if j is not None and table.request.texts}
+
+    def later(runs: Runs) -> Runs:
+        columns, blank, failed = table.scores(scores), table[silent], table[errors]
+        if failed is not None:
+            failed = among(failed, {cell for cell in set(failed) if canonical(cell) not in _NO_ERROR})
+        # With no judge, an empty answer may be just that.
+        signs = failed if blank is None else blank if columns else None if failed is None else blank & failed
+        crashed = runs.crashed if signs is None else signs.astype(bool)
+        for column in columns.values():
+            crashed[crashed] = [canonical(str(cell)) in GAPS for cell in column[crashed]]
+        answered = None if blank is None else ~blank.astype(bool)
+        explanations = {name: table[key] for name, key in keys.items()}
+        runs = replace(runs, scores=columns, explanations=explanations, by_model=by_model)
+        return replace(runs, crashed=crashed, answered=answered)
+
+    return later
+
+
+def _reasons(table: ScoreTable, system: str | None, judge: str, *, alone: bool) -> int | None:
+    """Beside "score", a plain "reason" is its own. Beside "exact_match", it may be another judge's."""
+    is_plain = alone and (table.request.texts or words_of(judge) <= words_of(" ".join(USUAL["score"])))
+    return _own(table, system, [*(f"{judge}_{word}" for word in _REASONS), *_REASONS * is_plain])
+
+
+def names_a_model(name: str) -> bool:
+    return bool(words_of(name) & _MODEL_WORDS)
+
+
+def want_answers(table: ScoreTable, system: str | None, answer: int | None) -> Later:
+    """All that a system did, for people to read: its answer, its conversation and the columns to show."""
+    request, source = table.request, table.source
+    if not request.texts:
+        return lambda runs: runs
+
+    def own_or_shared(name: str, *, needed: bool) -> str | None:
+        own = None if system is None else table.own_column(system, [name])
+        return table.want((source.position if needed else source.find)(name) if own is None else own)
+
+    texts = table.want(answer)
+    chats = own_or_shared(request.messages or "messages", needed=request.messages is not None)
+    shown = {name: own_or_shared(name, needed=True) for name in request.show}
+
+    def later(runs: Runs) -> Runs:
+        none = [None] * len(runs.ids)
+        turns = none if chats is None else list(map(read_chat, table[chats]))
+        if request.messages or any(turns):
+            if (unread := np.array([chat is None for chat in turns]) & (table[chats] != "")).any():
+                raise ValueError(
+                    f"{table.file}: some messages are not a JSON list of roles and contents, "
+                    f"{runs.first(unread)}"
+                )
+        elif runs.questions is not None:
+            turns = list(map(read_chat, runs.questions))
+        if texts is None and not any(chat and chat[-1].role != "user" for chat in turns):
+            return runs
+        questions, answers = cells([""] * len(none) if runs.questions is None else runs.questions), []
+        for row, (chat, text) in enumerate(zip(turns, none if texts is None else table[texts], strict=True)):
+            if chat and (not questions[row] or read_chat(questions[row])):
+                questions[row] = first_question(chat)
+            response = chat_response(chat, questions[row], text or None) if chat else Response(text or "")
+            extra = tuple((name, table[key][row]) for name, key in shown.items())
+            answers.append(replace(response, shown=extra) if extra else response)
+        if runs.fingerprints is None and any(turns):  # With the id, as many chats open with the same words.
+            marks = [hash(pair) if pair[1] else 0 for pair in zip(runs.ids, questions, strict=True)]
+            runs = replace(runs, fingerprints=np.array(marks), fingerprinted="prompt")
+        return replace(runs, answers=cells(answers), questions=questions)
+
+    return later
+
+
+def answer_column(table: ScoreTable, system: str) -> int | None:
+    own = table.own_column(system, [table.request.answer] if table.request.answer else USUAL["answer"])
+    return table.source.find(system) if own is None else own
