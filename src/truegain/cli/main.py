@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     signals: list[int] = []
     try:
-        with _tidy_stops(signals):
+        with _stops_as_interrupts(signals):
             arguments = build_parser().parse_args(words)
             # Imported late, so that --help does not wait for SciPy and DuckDB.
             from truegain.cli.running import run_command
@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 @contextmanager
-def _tidy_stops(received: list[int]) -> Iterator[None]:
+def _stops_as_interrupts(received: list[int]) -> Iterator[None]:
     """Treat a request to stop like Ctrl-C, so that temporary files are removed. DuckDB hides which it was."""
 
     def stop(number: int, _: object) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from truegain.core.gate import Blocker
 from truegain.core.label_faults import DECISIVE_ROWS, Inspection, LabelError, Remedies, Tally
-from truegain.core.spelling import canonical, cased, in_order
+from truegain.core.spelling import canonical, in_order, label_spelling
 from truegain.core.wording import counted, listed, quoted
 
 __all__ = ["LabelError", "Labels", "Remedies", "check_labels"]
@@ -52,7 +52,7 @@ class Labels:
         if cell in self._exact:
             return self._exact[cell]
         if isinstance(cell, str):
-            for form in (("cased", cased(cell)), ("canonical", canonical(cell))):
+            for form in (("with case", label_spelling(cell)), ("canonical", canonical(cell))):
                 if len(found := self._by_form.get(form, ())) == 1:
                     return found[0]
         return None
@@ -66,7 +66,7 @@ class Labels:
         forms = defaultdict(list)
         for label in self.classes:
             if isinstance(label, str):
-                forms["cased", cased(label)].append(label)
+                forms["with case", label_spelling(label)].append(label)
                 forms["canonical", canonical(label)].append(label)
         return forms
 
@@ -174,7 +174,7 @@ def _merge_spellings(
 
 def _columns_that_distinguish(spellings: Iterable[Hashable], tallies: Mapping[str, Tally]) -> list[str]:
     """The columns that use two letter cases, if that is too regular to be a slip."""
-    forms = {cell: cased(str(cell)) for cell in spellings}
+    forms = {cell: label_spelling(str(cell)) for cell in spellings}
     rarer, is_habit = {}, False
     for name, tally in tallies.items():
         rows = sorted(_merged({cell: tally[cell] for cell in forms if cell in tally}, forms).values())

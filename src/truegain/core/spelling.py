@@ -16,7 +16,7 @@ _PLAIN_LETTERS = {0xFEFF: None, 0x200B: None} | {wide: wide - 0xFEE0 for wide in
 _FULL_STOP_AFTER_WORD = re.compile(r"(?<=[^\W\d_])\.$")
 
 
-def tidy(text: str) -> str:
+def plain_spelling(text: str) -> str:
     """One spelling for a cell, whatever its stray spaces; 1.0 becomes 1. Letter case is kept."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_PLAIN_LETTERS)
@@ -27,20 +27,20 @@ def tidy(text: str) -> str:
     return whole[1] if whole else text
 
 
-def cased(text: str) -> str:
-    """The tidy spelling without a closing full stop. Cells that agree in this are surely one label."""
-    text = tidy(text)
+def label_spelling(text: str) -> str:
+    """The plain spelling without a closing full stop. Cells that agree in this are surely one label."""
+    text = plain_spelling(text)
     return _FULL_STOP_AFTER_WORD.sub("", text) if text.endswith(".") else text
 
 
 def canonical(text: str) -> str:
     """The spelling by which labels and column names are compared."""
-    return cased(text).casefold()
+    return label_spelling(text).casefold()
 
 
 def group_names(rows: Mapping[str, int], *, fold_case: bool) -> dict[str, str]:
     """One name for all spellings of a slice or cluster, since a loss that is split in two may go unseen."""
-    key, names = canonical if fold_case else tidy, {"": ""}
+    key, names = canonical if fold_case else plain_spelling, {"": ""}
     commonest_first = sorted(rows, key=lambda cell: (-rows[cell], cell))
     return {cell: names.setdefault(key(cell), cell.strip()) for cell in commonest_first}
 
@@ -48,7 +48,7 @@ def group_names(rows: Mapping[str, int], *, fold_case: bool) -> dict[str, str]:
 def as_number(label: Hashable) -> Decimal | None:
     """The number that a label is or spells, if any."""
     if isinstance(label, str):
-        label = tidy(label).removesuffix("%")
+        label = plain_spelling(label).removesuffix("%")
         label = label.replace(",", "" if _THOUSANDS.fullmatch(label) else ".")
     elif isinstance(label, float):
         label = repr(label)

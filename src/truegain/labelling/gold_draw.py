@@ -12,7 +12,7 @@ from truegain.labelling.gold_keys import Key, item_mark, name_draw, table_digest
 from truegain.labelling.gold_sheets import GOLD_COLUMN, OPTION_COLUMNS, ROW_COLUMN
 from truegain.labelling.sheets import KEY_COLUMN, Form
 from truegain.reading.files import File
-from truegain.reading.headers import loose
+from truegain.reading.headers import column_key
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.records import OpenTable, Records, opened
 from truegain.reading.transcripts import read_chat
@@ -65,7 +65,9 @@ def draw_sheet(
         cells = {j: {line[0]: line[k] for line in found} for k, j in enumerate(columns, 2)}
         shown, withheld = (columns, []) if show is not None else _blind_columns(table, records, cells)
     titles = [source.names[j] for j in shown]
-    header = [f"{name} (table)" if loose(name).replace(" ", "_") in _OWN_COLUMNS else name for name in titles]
+    header = [
+        f"{name} (table)" if column_key(name).replace(" ", "_") in _OWN_COLUMNS else name for name in titles
+    ]
     rows = {}
     digest, marks = table_digest(table.groups), {line[0]: line[1] for line in found}
     name = name_draw(list(groups), clustered=layout.cluster is not None)
@@ -139,4 +141,4 @@ def _blind_columns(
 
 
 def _words(name: str) -> str:
-    return f" {loose(re.sub(r'[.]|(?<=[a-z])(?=[A-Z])', ' ', name))} "
+    return f" {column_key(re.sub(r'[.]|(?<=[a-z])(?=[A-Z])', ' ', name))} "

@@ -25,7 +25,7 @@ from truegain.reading.run_columns import (
     fetch_runs,
     want_answers,
 )
-from truegain.reading.runs import Cells, Remarks, Runs, among, cells, choose
+from truegain.reading.runs import Cells, Remarks, Runs, cells, choose, is_in
 from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
 
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
@@ -159,7 +159,7 @@ def _preference_scores(
             cell: math.nan for cell, text in written.items() if text in {*GAPS, *CANNOT_TELL, *missing}
         }
         if unclear := written.keys() - {*by_name, *by_side, *neutral}:
-            rows = among(column, unclear)
+            rows = is_in(column, unclear)
             raise ValueError(
                 f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} that name neither "
                 f"side, such as {listed(sorted(unclear), 3)}, {runs.first(rows)}. Write {listed(sides)} or "
@@ -168,7 +168,7 @@ def _preference_scores(
                 f"a failed grading with {setting('missing', 'CODE')}"
             )
         second = np.array([by_side.get(cell, neutral.get(cell, by_name.get(cell))) for cell in column])
-        wins[judge] = np.where(swapped & among(column, by_side), 1 - second, second)
+        wins[judge] = np.where(swapped & is_in(column, by_side), 1 - second, second)
         for cell in sorted(by_name.keys() & by_side.keys()):
             if (
                 written[cell] in only_sides

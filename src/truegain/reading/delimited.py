@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from truegain.core.spelling import tidy
+from truegain.core.spelling import plain_spelling
 from truegain.core.wording import quoted
 from truegain.reading.files import LocalFile, chunks
 from truegain.reading.headers import Header, find_header
@@ -61,7 +61,7 @@ class DelimitedScan(Scan):
         )
 
     def place(self, row: int) -> str:
-        filled = (first for first, _, cells in self._rows() if tidy("".join(cells)))
+        filled = (first for first, _, cells in self._rows() if plain_spelling("".join(cells)))
         return f"{self._unit} {next(islice(filled, row - 1, None)):,}"
 
     def recover(self) -> bool:

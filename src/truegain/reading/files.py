@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -137,15 +138,18 @@ def _as_utf8(file: LocalFile, encoding: str | None, copy: Path) -> LocalFile:
 
 def _first_bad_line(path: Path, encoding: str) -> int | None:
     try:
-        # UTF-16 with no mark would pass for UTF-8 full of zero bytes.
-        if not any("\0" in text for text in codecs.iterdecode(chunks(path), encoding)):
-            return None
+        texts = codecs.iterdecode(chunks(path), encoding)
+        if "\0" in next(texts, "")[:4]:  # UTF-16 with no mark would pass for UTF-8.
+            return 1
+        deque(texts, maxlen=0)
     except LookupError:
         raise ValueError(f"{setting('encoding')} names no known encoding: {encoding!r}") from None
-    except UnicodeError:
-        pass
-    with path.open(encoding=encoding, errors="replace") as text:
-        return next((n for n, line in enumerate(text, 1) if "\ufffd" in line or "\0" in line), 1)
+    except UnicodeError as error:
+        if not isinstance(error, UnicodeDecodeError) or "BOM" in str(error):
+            raise ValueError(f"{setting('encoding', encoding)} needs a byte order, as in utf-16-le") from None
+        with path.open(encoding=encoding, errors="replace") as text:
+            return next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
+    return None
 
 
 def _rows_of(given: Any) -> Iterable[dict[str, Any]]:

@@ -13,7 +13,7 @@ from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Mask, Runs, among
+from truegain.reading.runs import Cells, Mask, Runs, is_in
 
 _WORDS = {
     **dict.fromkeys(("true", "pass", "passed", "yes", "correct", "right", "success"), 1.0),
@@ -56,15 +56,15 @@ def read_grades(systems: Sequence[Runs], judge: str, request: Request) -> list[G
     for runs, column, scores in zip(systems, columns, plain, strict=True):
         if scores is None:
             if unclear := set(column) - meaning.keys():
-                remedy = "Write numbers like 1234.5, or grades such as PASS and FAIL, or C, P and I"
-                _refuse(runs, judge, among(column, unclear), "with no clear number or grade", remedy)
+                remedy = "write numbers like 1234.5, or grades such as PASS and FAIL, or C, P and I"
+                _refuse(runs, judge, is_in(column, unclear), "with no clear number or grade", remedy)
             scores = np.fromiter(map(meaning.__getitem__, column), float, len(column))
-        declared = np.isin(scores, list(codes.values())) | among(column, failed)
+        declared = np.isin(scores, list(codes.values())) | is_in(column, failed)
         scores[declared] = np.nan
         if (outside := (scores < low) | (scores > high)).any():
-            remedy = f"Give the lowest and highest possible score with {setting('range', 'LOW', 'HIGH')}"
+            remedy = f"give the lowest and highest possible score with {setting('range', 'LOW', 'HIGH')}"
             _refuse(runs, judge, outside, f"outside {low:g} to {high:g}", remedy)
-        grades.append(Grades(scores, among(column, crashes), declared))
+        grades.append(Grades(scores, is_in(column, crashes), declared))
     return grades
 
 
@@ -145,9 +145,10 @@ def _number(text: str, low: float, high: float) -> float | None:
 
 def _refuse(runs: Runs, judge: str, rows: Mask, fault: str, remedy: str) -> None:
     found = list(dict.fromkeys(str(cell).removesuffix(".0") for cell in runs.scores[judge][rows]))
-    if len(found) == 1:
-        remedy = f"If that marks a failed grading, say so with {setting('missing', *found)}. Or: {remedy}"
+    mark = setting("missing", found[0] if len(found) == 1 else "TEXT")
+    whose = "" if runs.system == runs.file else f" of {runs.system}"
     raise ValueError(
-        f"{runs.file}: {quoted(judge)} has {counted(int(rows.sum()), 'cell')} {fault}, such as "
-        f"{listed(found, 3)}, {runs.first(rows)}. {remedy}"
+        f"{runs.file}: {quoted(judge)}{whose} has {counted(int(rows.sum()), 'cell')} {fault}, such as "
+        f"{listed(found, 3)}, {runs.first(rows)}. Declare a mark for a failed grading with {mark}, and "
+        f"delete a row of totals. Otherwise, {remedy}"
     )

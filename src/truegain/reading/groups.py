@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.settings import setting
-from truegain.core.spelling import tidy
+from truegain.core.spelling import plain_spelling
 from truegain.core.wording import listed, quoted
 from truegain.reading.runs import Mask as Mask
 from truegain.reading.scan import literal
@@ -112,7 +112,7 @@ def count_groups(
     # any case; for other formats we look only when it matters.
     table = "numbered" if marked_rows else "filled" if source.scan.reads_whole_rows else "cells"
     groups = _count(source, cells, table, ids)
-    blank = (texts.where(lambda cell: not tidy(cell)) for texts in groups.columns.values())
+    blank = (texts.where(lambda cell: not plain_spelling(cell)) for texts in groups.columns.values())
     if table == "cells" and all(column.any() for column in blank):
         groups = _count(source, cells, "filled", ids)
     if not groups.counts.size:

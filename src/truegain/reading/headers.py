@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
-from truegain.core.spelling import canonical, tidy
+from truegain.core.spelling import canonical, plain_spelling
 from truegain.core.wording import quoted
 
 MOST_ROWS_ABOVE_HEADER = 50
@@ -47,7 +47,7 @@ class Header(Generic[Reading]):
 
 
 @lru_cache(10_000)
-def loose(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[ _-]+", " ", canonical(name))
 
 
@@ -57,8 +57,8 @@ def words_of(name: str) -> set[str]:
 
 
 def count_found(names: Iterable[str], wanted: Sequence[str]) -> int:
-    present = set(map(loose, names))
-    return sum(loose(name) in present for name in wanted)
+    present = set(map(column_key, names))
+    return sum(column_key(name) in present for name in wanted)
 
 
 def find_header(reading: Reading, rows: Iterable[list[str]], wanted: Sequence[str]) -> Header[Reading]:
@@ -75,7 +75,7 @@ def find_header(reading: Reading, rows: Iterable[list[str]], wanted: Sequence[st
 
 def locate(name: str, names: Sequence[str], file: str) -> int | None:
     """The position of a column, if any. An exact spelling wins over one that differs in case or spacing."""
-    for spelling in (tidy, canonical, loose):
+    for spelling in (plain_spelling, canonical, column_key):
         matches = [j for j, other in enumerate(names) if spelling(other) == spelling(name)]
         if len(matches) == 1:
             return matches[0]

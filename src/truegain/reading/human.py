@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical, tidy
+from truegain.core.spelling import canonical, plain_spelling
 from truegain.core.transcript import Response, Turn
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.alignment import Joined
@@ -134,7 +134,11 @@ def _matched(
     unused = 0
     for row in rows:
         item = places.get(row["id"], -1)
-        asked = questions is None or not row.get("question") or tidy(row["question"]) == tidy(questions[item])
+        asked = (
+            questions is None
+            or not row.get("question")
+            or plain_spelling(row["question"]) == plain_spelling(questions[item])
+        )
         found = {answer for system, answer in runs.get(item, ()) if asked and _is_of(row, system, answer)}
         if len(found) > 1 and canonical(row["grade"]) not in GAPS:
             raise ValueError(

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from truegain.core.spelling import tidy
+from truegain.core.spelling import plain_spelling
 from truegain.core.wording import listed
 from truegain.reading.files import LocalFile, write_records
 from truegain.reading.headers import count_found
@@ -145,7 +145,7 @@ class JsonScan(Scan):
 
 
 def _is_blank(value: Any) -> bool:
-    return value is None or value != value or (isinstance(value, str) and not tidy(value))
+    return value is None or value != value or (isinstance(value, str) and not plain_spelling(value))
 
 
 def _pointer(steps: Steps) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from truegain.reading.headers import loose
+from truegain.reading.headers import column_key
 
 _LEVELS_LISTED = 6
 _MOST_NESTED_FIELDS = 500
@@ -21,7 +21,7 @@ def fields_of(shapes: Sequence[Any], wanted: Sequence[str]) -> dict[Steps, Any]:
 
     A list is entered only at the positions that `wanted` names.
     """
-    asked = [loose(name) + "." for name in wanted]
+    asked = [column_key(name) + "." for name in wanted]
     fields: dict[Steps, Any] = {}
     for shape in shapes:
         for steps, inner in _walk(shape, (), asked):
@@ -32,7 +32,7 @@ def fields_of(shapes: Sequence[Any], wanted: Sequence[str]) -> dict[Steps, Any]:
 
 def _beyond(steps: Steps, asked: Sequence[str]) -> list[str]:
     """What follows these steps in each of the asked paths that begin with them."""
-    start = loose(dotted(steps)) + "."
+    start = column_key(dotted(steps)) + "."
     return [name.removeprefix(start) or "." for name in asked if name.startswith(start)]
 
 

@@ -6,7 +6,7 @@ from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, quoted
 from truegain.reading.dependence import is_id_name, may_name_a_source
-from truegain.reading.headers import USUAL, loose
+from truegain.reading.headers import USUAL, column_key
 from truegain.reading.joining import id_of
 from truegain.reading.layout import Layout
 from truegain.reading.source import Source
@@ -19,8 +19,8 @@ def id_column(source: Source, layout: Layout) -> int | None:
     """The position of the items' ids: the column that the layout names, or else one with a usual name."""
     if layout.id is not None:
         return source.position(layout.id)
-    names = [loose(name) for name in source.names]
-    usual = (names.index(name) for name in map(loose, USUAL["id"]) if name in names)
+    names = [column_key(name) for name in source.names]
+    usual = (names.index(name) for name in map(column_key, USUAL["id"]) if name in names)
     return next(usual, next((j for j, name in enumerate(names) if is_id_name(name)), None))
 
 

@@ -9,7 +9,7 @@ from truegain.core.spelling import canonical
 from truegain.core.transcript import Response
 from truegain.reading.grades import GAPS
 from truegain.reading.headers import USUAL, words_of
-from truegain.reading.runs import Runs, among, cells
+from truegain.reading.runs import Runs, cells, is_in
 from truegain.reading.score_columns import ScoreTable
 from truegain.reading.transcripts import chat_response, first_question, read_chat
 
@@ -89,7 +89,7 @@ def want_grades(
     def later(runs: Runs) -> Runs:
         columns, blank, failed = table.scores(scores), table[silent], table[errors]
         if failed is not None:
-            failed = among(failed, {cell for cell in set(failed) if canonical(cell) not in _NO_ERROR})
+            failed = is_in(failed, {cell for cell in set(failed) if canonical(cell) not in _NO_ERROR})
         # With no judge, an empty answer may be just that.
         signs = failed if blank is None else blank if columns else None if failed is None else blank & failed
         crashed = runs.crashed if signs is None else signs.astype(bool)

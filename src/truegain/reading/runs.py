@@ -130,7 +130,7 @@ def cells(values: Iterable[Any]) -> Cells:
     return np.fromiter(values, object)
 
 
-def among(column: Cells, wanted: Collection[Any]) -> Mask:
+def is_in(column: Cells, wanted: Collection[Any]) -> Mask:
     if not wanted:
         return np.zeros(len(column), bool)
     return np.fromiter(map(wanted.__contains__, column), bool, len(column))

@@ -37,5 +37,5 @@ def file_literal(path: Path) -> str:
 
 
 def is_empty(column: str) -> str:
-    """An SQL test that agrees with `tidy(cell) == ""`."""
+    """An SQL test that agrees with `plain_spelling(cell) == ""`."""
     return rf"regexp_full_match({column}, '[\s\pZ\x{{0b}}\x{{1c}}-\x{{1f}}\x{{85}}\x{{feff}}\x{{200b}}]*')"

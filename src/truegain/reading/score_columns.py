@@ -12,7 +12,7 @@ from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
 from truegain.reading.dependence import is_id_name, may_name_a_source
 from truegain.reading.files import LocalFile
-from truegain.reading.headers import USUAL, loose
+from truegain.reading.headers import USUAL, column_key
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, LazyCells, cells
@@ -157,7 +157,7 @@ class ScoreTable:
         """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
         names, (low, high), keys = self.source.names, self.request.range, dict[str, str]()
         for j in sorted(self.spare, key=lambda j: not is_id_name(names[j])):
-            is_own = any(loose(system) in loose(names[j]) for system in self.request.systems)
+            is_own = any(column_key(system) in column_key(names[j]) for system in self.request.systems)
             if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
                 cell = f"trim(c{self.source.use(j)})"
                 score = (

@@ -19,7 +19,7 @@ from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.delimited import scan_delimited
 from truegain.reading.files import JSON, PARQUET, WORKBOOKS, File, local_file
-from truegain.reading.headers import locate, loose
+from truegain.reading.headers import column_key, locate
 from truegain.reading.json_records import JsonScan
 from truegain.reading.limits import LONGEST_ROW_BYTES, MOST_COLUMNS
 from truegain.reading.parquet import scan_parquet
@@ -152,7 +152,9 @@ class Source:
         labels = {0}.union(*(places for places, *_ in rows if len(set(places) - {0}) <= enough))
         headers = [row for row in rows if not labels.issuperset(row[0])]
         for places, _, first in headers:
-            if any(place and loose(keys[place - 1]) != loose(keys[j]) for j, place in enumerate(places)):
+            if any(
+                place and column_key(keys[place - 1]) != column_key(keys[j]) for j, place in enumerate(places)
+            ):
                 raise ValueError(
                     f"{self.name}: {self.place(first)} is a second header, with the columns in another "
                     "order. Put every part of the file in the order of the first header"
@@ -219,8 +221,8 @@ def open_source(
             raise ValueError(
                 f"{file.name} has {len(scan.names):,} columns, and the limit is {MOST_COLUMNS:,}"
             )
-        keys = list(map(loose, scan.names))
-        watched = next((keys.index(key) for key in map(loose, [*wanted, *likely]) if key in keys), 0)
+        keys = list(map(column_key, scan.names))
+        watched = next((keys.index(key) for key in map(column_key, [*wanted, *likely]) if key in keys), 0)
         yield Source(file.name, file.path.stat().st_size, scan, connection, scratch, watched)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
-from truegain.core.spelling import tidy
+from truegain.core.spelling import plain_spelling
 from truegain.core.transcript import Response
 from truegain.core.wording import counted, listed
 from truegain.reading.dependence import may_name_a_source
@@ -99,7 +99,7 @@ def _keep(record: Record, columns: _Columns, request: Request) -> None:
         texts = (question, reference, _response(record, question, request))
         for name in request.score or record.explanations:
             columns.explanations[name][row] = as_text(record.explanations.get(name))
-    identity = tidy(text(request.question, record.identity))
+    identity = plain_spelling(text(request.question, record.identity))
     general = record.criteria.get("")
     criteria = hash(as_text([record.criteria.get(name, general) for name in request.score] or general))
     applies = any(name in record.criteria or name in record.scores for name in request.score)
