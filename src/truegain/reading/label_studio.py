@@ -20,7 +20,7 @@ def grade_rows(path: Path) -> list[dict[str, Any]] | None:
     tasks = (task for _, task in stream(path, []))
     try:
         first = next(tasks)
-    except (StopIteration, ValueError):
+    except (StopIteration, ValueError, RecursionError):
         return None
     if not isinstance(first, dict):
         return None
@@ -40,7 +40,7 @@ def grade_rows(path: Path) -> list[dict[str, Any]] | None:
             if not annotation.get("was_cancelled")
             and all(review.get("accepted") is not False for review in annotation.get("reviews") or ())
         ]
-    except (LookupError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"a task is not laid out as in Label Studio's export: {error!r}") from None
     if not marks:
         raise ValueError("this Label Studio export holds no finished annotation")

@@ -1,5 +1,6 @@
 """Telling which tool wrote a file or folder, and reading it with that tool's reader."""
 
+import json
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Any
 from truegain.reading.limits import LARGEST_RECORD_BYTES, too_deep
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
 from truegain.reading.logs.gathering import gather
-from truegain.reading.logs.json_stream import json_lines, loads, stream
+from truegain.reading.logs.json_stream import json_lines, stream
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose
@@ -23,9 +24,7 @@ _HEAD_CHARACTERS = 4096
 def read_log(path: Path, origin: Path, request: Request, remarks: Remarks) -> list[Runs] | None:
     """The runs of each system in a log, or None for any other file. `path` holds the bytes of `origin`."""
     records = _records(path, origin, remarks)
-    if records is None:
-        return None
-    return _gather(records, str(origin), request, remarks)
+    return None if records is None else _gather(records, str(origin), request, remarks)
 
 
 def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
@@ -90,8 +89,8 @@ def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | N
 
 
 def _first_line(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file, suppress(ValueError):
-        if isinstance(record := loads(file.readline(LARGEST_RECORD_BYTES)), dict):
+    with path.open("rb") as file, suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(file.readline(LARGEST_RECORD_BYTES)), dict):
             return record
     return {}
 

@@ -1,5 +1,6 @@
 """Inspect's logs: a zip with a member for each run (.eval), or one JSON document (.json)."""
 
+import json
 import re
 import sys
 import zipfile
@@ -13,7 +14,7 @@ from truegain.core.wording import counted
 from truegain.reading.limits import check_unpacked
 from truegain.reading.logs.inspect_graders import as_used, declared_scorers
 from truegain.reading.logs.inspect_samples import Sample
-from truegain.reading.logs.json_stream import LARGEST_RECORD_BYTES, loads, record_too_large, stream
+from truegain.reading.logs.json_stream import LARGEST_RECORD_BYTES, record_too_large, stream
 from truegain.reading.logs.record import Caveat, Record, Scorer
 from truegain.reading.runs import Remarks
 
@@ -73,7 +74,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> Any:
         content = archive.read(name)
     except Exception as error:  # Each decompressor has its own kind, and which is used depends on Python.
         raise ValueError(f"its member {name!r} is damaged ({error})") from None
-    return loads(content)
+    return json.loads(content)
 
 
 def _blockers(header: dict[str, Any], runs: int, name: str) -> Iterator[Blocker]:

@@ -10,8 +10,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from truegain.reading.limits import DEEPEST
-
 # An agent's run, with its screenshots, is far larger than a row of a table.
 LARGEST_RECORD_BYTES = 100_000_000
 _CHUNK = 1 << 20
@@ -32,20 +30,9 @@ def json_lines(path: Path) -> Iterator[Any]:
                 raise record_too_large()
             try:
                 if line.strip():
-                    yield loads(line)
+                    yield json.loads(line)
             except json.JSONDecodeError as error:
                 raise ValueError(f"line {number:,} is damaged or ends early ({error.msg})") from None
-
-
-def loads(text: str | bytes) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError:
-        raise record_too_deep() from None
-
-
-def record_too_deep() -> ValueError:
-    return ValueError(f"one record is nested more than {DEEPEST} deep, the limit")
 
 
 def record_too_large() -> ValueError:
@@ -98,8 +85,6 @@ class _Cursor:
         while True:
             try:
                 value, end = _decode(self._text, self._at)
-            except RecursionError:
-                raise record_too_deep() from None
             except json.JSONDecodeError as error:
                 if not self._read_more():
                     raise ValueError(f"the JSON is damaged or ends early ({error.msg})") from None

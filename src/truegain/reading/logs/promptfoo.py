@@ -1,6 +1,7 @@
 """The results that `promptfoo eval -o` writes as .json or .jsonl: one for each test, prompt and provider."""
 
 import hashlib
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,6 @@ from functools import partial
 from typing import Any
 
 from truegain.core.transcript import Response
-from truegain.reading.logs.json_stream import loads
 from truegain.reading.logs.record import Record, Scorer
 from truegain.reading.transcripts import as_text, chat_response, read_chat
 
@@ -143,7 +143,9 @@ def _reply(output: Any) -> dict[str, Any]:
     with suppress(ValueError):  # Anthropic's calls come as paragraphs of JSON.
         if (start := '{"type":"tool_use"') in text:
             return {
-                "content": [loads(part) if part.startswith(start) else part for part in text.split("\n\n")]
+                "content": [
+                    json.loads(part) if part.startswith(start) else part for part in text.split("\n\n")
+                ]
             }
     return {"content": text}
 
