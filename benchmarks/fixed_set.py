@@ -2,7 +2,8 @@
 
 Each judged set is run at its real size, and resampled to a pool of 3,000. The judge is the set's first.
 Beside the method stand the same with uniform draws, the same with no judge, and grading every distinct
-answer once. Arena has no ranking or season, as each of its pairs has its own prompts.
+answer once. Arena has no ranking or season, as each of its pairs has its own prompts. In a season the models
+arrive in a random order, or else in the order of their names.
 """
 
 import argparse
@@ -76,12 +77,18 @@ def seasons(name: str, runs: int, pool: bool) -> dict:
     outcomes.append(
         [(bench, season(bench, seed, reuse=False)) for seed, (bench, _) in enumerate(outcomes[0])]
     )
+    outcomes.append(
+        [
+            (bench, season(bench, seed, reuse=True, shuffled=False))
+            for seed, (bench, _) in enumerate(outcomes[0])
+        ]
+    )
     grades = [[sum(match.grades for match in matches) for _, (_, matches) in each] for each in outcomes]
     gaps = [
         np.ptp(bench.human.mean(axis=1)[[champion, bench.human.mean(axis=1).argmax()]])
         for bench, (champion, _) in outcomes[0]
     ]
-    return dict(zip((*RIVALS, "no reuse"), map(with_error, grades), strict=True)) | {
+    return dict(zip((*RIVALS, "no reuse", "ours, by name"), map(with_error, grades), strict=True)) | {
         "ours / uniform": f"{np.mean(grades[0]) / np.mean(grades[1]):.2f}",
         "champion close": f"{sum(gap <= SEASON_TOLERANCE for gap in gaps)} of {runs}",
         "everything": round(np.mean([bench.distinct_answers for bench, _ in outcomes[0]])),

@@ -174,6 +174,14 @@ def test_lower_can_be_better_on_any_scale_and_a_reversed_scale_blocks():
         assert human[0].mean() in ranking.result().scores["a"]
 
 
+def test_a_judge_that_only_hates_the_best_model_blocks_nothing():
+    human, judged = right_or_wrong([0.8, 0.6, 0.5], 300)
+    judged[0] = 0
+    ranking = Ranking(by_name(judged))
+    finish(ranking, human)
+    assert (ranking.result().best, ranking.result().accepted) == (("a",), True)
+
+
 def test_items_go_by_the_ids_of_a_pandas_index():
     human, judged = (
         pd.DataFrame(by_name(each)).rename(index="q{}".format) for each in right_or_wrong([0.3, 0.8], 80)

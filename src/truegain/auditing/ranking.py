@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from truegain.auditing.elimination import Elimination
 from truegain.auditing.fixed_set import SET_ASSUMPTIONS, FixedSet, Flags, Rows
-from truegain.auditing.judges import REVERSED_GRADES, opposes
+from truegain.auditing.judges import REVERSED_GRADES
 from truegain.auditing.pool import (
     Grade,
     ItemIds,
@@ -22,7 +22,8 @@ from truegain.auditing.pool import (
     number_within,
 )
 from truegain.auditing.ranking_result import RankingResult
-from truegain.auditing.set_betting import SET_STRATEGY
+from truegain.auditing.reversed_ranking import look_reversed
+from truegain.auditing.set_betting import SET_STRATEGY, Floats
 from truegain.core.checks import check_whole
 from truegain.core.gate import checked_codes
 from truegain.core.interval import Interval
@@ -256,7 +257,9 @@ class Ranking:
             strategy=self._strategy,
             assumptions=SET_ASSUMPTIONS,
         )
-        reversed_grades = result.verdict == "better" and self._grades_oppose_judges()
+        reversed_grades = result.verdict == "better" and look_reversed(
+            self._graded(), self._scores, race.left[0]
+        )
         return result.with_blockers([REVERSED_GRADES] * reversed_grades, allow=self._allow)
 
     @property
@@ -287,17 +290,12 @@ class Ranking:
         share = round(grade if self._higher_is_better else 1 - grade, 8)
         return self._question.low + share * self._question.width
 
-    def _grades_oppose_judges(self) -> bool:
-        """Whether the winner's leads in grades look like every judge's turned upside down."""
-        fixed, first = self._set, self._race.left[0]
-        low, high = fixed.low.copy(), fixed.high.copy()
+    def _graded(self) -> Floats:
+        """The exact grades so far, scaled, with NaN elsewhere."""
+        low, high = self._set.low.copy(), self._set.high.copy()
         for answer, bounds in self._race.grades.recorded.items():
             low[answer], high[answer] = bounds
-        graded = np.take_along_axis(np.where(low == high, low, np.nan), fixed.same, axis=0)
-        seen = np.nan_to_num(graded[first] - graded).ravel()
-        said = (self._scores[first] - self._scores).reshape(len(seen), -1).T
-        opposed = [opposes(each, each, seen) for each in said]
-        return True in opposed and False not in opposed
+        return np.take_along_axis(np.where(low == high, low, np.nan), self._set.same, axis=0)
 
 
 def _first_alike(answers: Mapping[str, Any], missing: Flags) -> Rows:

@@ -32,7 +32,7 @@ class Bench:
     @property
     def distinct_answers(self) -> int:
         """The grades that it takes to grade everything once."""
-        return self.items + np.count_nonzero(np.diff(np.sort(self.answers, axis=0), axis=0))
+        return self.items + int(np.count_nonzero(np.diff(np.sort(self.answers, axis=0), axis=0)))
 
     def only(self, *models: int) -> "Bench":
         chosen = list(models)

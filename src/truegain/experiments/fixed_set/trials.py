@@ -63,9 +63,12 @@ def rank(bench: Bench, seed: int, **options: Any) -> RankingResult:
     return ranking.result()
 
 
-def season(bench: Bench, seed: int, *, reuse: bool, **options: Any) -> tuple[int, list[Match]]:
-    """The last champion and each week's audit, when the models challenge the champion in a random order."""
-    champion, *challengers = np.random.default_rng(seed).permutation(len(bench.models)).tolist()
+def season(
+    bench: Bench, seed: int, *, reuse: bool, shuffled: bool = True, **options: Any
+) -> tuple[int, list[Match]]:
+    """The last champion and each week's audit, when each model in turn challenges the champion."""
+    order = np.arange(len(bench.models))
+    champion, *challengers = (np.random.default_rng(seed).permutation(order) if shuffled else order).tolist()
     graded, matches = np.zeros(bench.human.shape, dtype=bool), []
     for week, challenger in enumerate(challengers):
         models = [champion, challenger]

@@ -28,9 +28,9 @@ def tuned_pair(items: int, tries: int, rng: np.random.Generator) -> tuple[Floats
     human = rng.random((1 + tries, items)) < ACCURACY
     judged = human ^ (rng.random(human.shape) < JUDGE_ERROR)
     changed = rng.random(human.shape) < CHANGED
-    human, judged = (np.where(changed, each, each[0]).astype(float) for each in (human, judged))
+    human, judged = (np.where(changed, each, each[0]) for each in (human, judged))
     kept = [0, 1 + judged[1:].sum(axis=1).argmax()]
-    return human[kept], judged[kept]
+    return human[kept].astype(float), judged[kept].astype(float)
 
 
 def overstatements(items: int, tries: int, teams: int, alpha: float, seed: int) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def overstatements(items: int, tries: int, teams: int, alpha: float, seed: int) 
     for count in np.unique(np.geomspace(1, tries, 5).round().astype(int)).tolist():
         human, judged = np.array([tuned_pair(items, count, rng) for _ in range(teams)]).swapaxes(0, 1)
         leads = human[:, 1] - human[:, 0]
-        sets = _Benchmarks(*(judged[:, side].reshape(-1, 1) for side in (0, 1)), leads.ravel())
+        sets = _Benchmarks(judged[:, 0].reshape(-1, 1), judged[:, 1].reshape(-1, 1), leads.ravel())
         audits = simulate_audits(sets, items=items, budget=None, runs=teams, alpha=alpha, rng=rng)
         too_high = [_ever_too_high(made_up(*team), alpha, seed) for team in zip(human, judged, strict=True)]
         rows.append((count, leads.mean(), audits.better.mean(), np.mean(too_high)))
