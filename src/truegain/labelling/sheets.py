@@ -229,9 +229,9 @@ def _workbook(form: Form, rows: list[list[str]]) -> bytes:
         for row, texts in enumerate(rows):  # LibreOffice would show only each cell's first line.
             sheet.set_row(row, _LINE_POINTS * min(_lines(texts) + 1, _MOST_LINES))
         guide.set_column(0, 1, _WIDEST)
-        for row, texts in enumerate(zip_longest(form.instructions, choices, fillvalue="")):
-            guide.set_row(row, _LINE_POINTS * min(_lines(texts), _MOST_LINES))
-            for column, cell in enumerate(texts):
+        for row, pair in enumerate(zip_longest(form.instructions, choices, fillvalue="")):
+            guide.set_row(row, _LINE_POINTS * min(_lines(pair), _MOST_LINES))
+            for column, cell in enumerate(pair):
                 _write_text(guide, (row, column), cell, plain)
     return content.getvalue()
 
