@@ -54,6 +54,15 @@ def test_grades_on_a_reversed_scale_block_until_allowed(scope):
         assert (audit.result().verdict, audit.result().gate.status) == ("better", status)
 
 
+@pytest.mark.parametrize("scope", SCOPES)
+@pytest.mark.parametrize("top", [1, 10])
+def test_reversed_grades_block_even_if_they_all_came_beforehand(scope, top):
+    unsafe = np.arange(300) > 2
+    audit = Audit(0.05, top * unsafe, human=~unsafe, higher_is_better=False, scope=scope)
+    assert (audit.result().verdict, codes(audit.result())) == ("better", ["reversed-grades"])
+    assert Audit(0.05, top * ~unsafe, human=~unsafe, higher_is_better=False, scope=scope)
+
+
 def test_a_judge_that_guesses_seldom_looks_reversed():
     rng = np.random.default_rng(0)
     results = [Audit(*rng.random((2, 600)), human=POOL[:2], rng=seed).result() for seed in range(40)]

@@ -17,6 +17,7 @@ _ASSUMPTIONS = (
     "This is the only audit of these items: the seed, first budget, margin and alpha were fixed before "
     "any label was seen.",
 )
+_ENOUGH_DRAWS = 30
 _CLUSTERS = "Clusters are independent of one another, and each counts equally, whatever its size."
 _IDENTICAL = "Answers marked as identical would get the same grade."
 _RANDOM = (
@@ -97,20 +98,25 @@ def _judges(
     """Summarise each judge, and say whether people's grades run against them all."""
     book, question = contest.book, contest.book.question
     rows, weights = contest.answers()
-    least, most, _ = book.differences(contest.candidate)
-    sure = least[rows] == most[rows]
-    rows, weights = rows[sure], weights[sure]
-    # With a bar, a judge agrees with people if both put an answer in the same half of the scale.
-    offset = 0.0 if book.bar is None else book.low[0, 0] - (question.low + question.high) / 2
-    seen, summaries, opposed = least[rows] * question.width + offset, [], []
+    least, most, graded = book.differences(contest.candidate)
+    sure = graded & (least == most)
+    rows, weights = rows[sure[rows]], weights[sure[rows]]
+    # Earlier grades may have been chosen for disagreeing with the judge, but can decide a set with few draws.
+    compared = rows if len(rows) >= _ENOUGH_DRAWS else np.flatnonzero(sure)
+    # With a bar, a judge agrees with people if both put an answer in the same half of their scales.
+    middle = (question.low + question.high) / 2
+    seen = least * question.width + (0.0 if book.bar is None else book.low[0, 0] - middle)
+    sign, summaries, opposed = 1 if book.higher_is_better else -1, [], []
     for old, new in zip(design.scores[0].T, design.scores[contest.candidate].T, strict=True):
         on_scale = not any(((each < question.low) | (each > question.high)).any() for each in (old, new))
-        if book.bar is not None:
-            old = np.full_like(new, book.bar if on_scale else np.nan)
-        said = new - old if book.higher_is_better else old - new
-        if not np.isnan(said).all():
-            said[book.identical[contest.candidate]] = 0.0
-        claimed, said = said[contest.rows], said[rows] + offset
-        summaries.append(summarise_judge(claimed, on_scale, said, seen, weights, estimate))
-        opposed.append(opposes(claimed + offset, said, seen))
+        if book.bar is None:
+            claimed = said = sign * (new - old)
+            if not np.isnan(said).all():
+                said[book.identical[contest.candidate]] = 0.0
+        else:
+            centre = middle if on_scale else (np.nanmin(new) + np.nanmax(new)) / 2
+            claimed, said = sign * (new - book.bar), sign * (new - centre)
+        summary = summarise_judge(claimed[contest.rows], on_scale, said[rows], seen[rows], weights, estimate)
+        summaries.append(summary)
+        opposed.append(opposes(said, said[compared], seen[compared]))
     return tuple(summaries), True in opposed and False not in opposed
