@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.commands import read_csv, truegain, write_csv
 from support.labelling import JUDGE, NEW, OLD, THIRD, write_logs
-from support.saved_audits import begin, grade, graded_status, started, status
+from support.saved_audits import begin, grade, graded_status, standing, started, status
 
 from truegain.evidence.audit_file import AuditFile
 
@@ -55,6 +55,20 @@ def test_grades_in_another_table_are_joined_by_id():
     write_csv("grades.csv", [["case-7", NEW, "cannot tell"], ["case-2", OLD, 0]], ["id", "system", "human"])
     started(logs, "--human", "human", "--human-file", "grades.csv")
     assert earlier_grades("a.audit") == {"case-2": [0, None], "case-7": [None, "cannot tell"]}
+
+
+def test_a_judges_own_scores_do_not_pass_for_peoples_grades():
+    run = begin(write_logs(n=30), "--human", JUDGE, "--human-is-random")
+    assert run.status == 2 and "--allow judge-only" in run.prose
+
+
+@pytest.mark.parametrize("options", [("--human-is-random",), ("--scope", "set")])
+def test_existing_grades_on_a_scale_that_is_upside_down_do_not_ship(options):
+    logs = write_logs(
+        (0.9, 0.4), edit=with_human(lambda *_: True, lambda good: "Works" if good else "Broken")
+    )
+    audit = started(logs, "--human", "human", "--grades", "Works", "Broken", *options)
+    assert standing(status(audit, "--json")) == (3, ["reversed-grades"])
 
 
 def test_a_grade_off_the_scale_is_refused():

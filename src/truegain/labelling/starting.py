@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
 from truegain.evidence.audit_contents import Grade, Item, Settings
@@ -50,6 +51,9 @@ def lay_out(
     # On a fixed set every item counts once, however it depends on the others.
     moot = "dependent-items" if settings.scope == "set" else None
     blockers = [each for each in items.blockers if each.code != moot]
+    if items.request.human in items.judges and items.request.human_file is None:
+        doubt = f"{named(items.request.human)} is given both as the judge's scores and as people's grades."
+        blockers.append(Blocker("judge-only", f"{doubt} Name the column that people filled in."))
     return replace(
         settings,
         salt=_salt(laid_out) if settings.scope == "set" else 0,
