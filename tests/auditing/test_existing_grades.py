@@ -110,3 +110,19 @@ def test_a_list_of_grades_may_hold_gaps_and_words():
 def test_bad_grades_are_refused(options, cause):
     with pytest.raises(ValueError, match=cause):
         Audit([0, 1, 0], [1, 1, 0], **options)
+
+
+@pytest.mark.parametrize("scope", SCOPES)
+def test_grades_and_preferences_are_never_mixed(scope):
+    nothing, marks = np.zeros(9), np.where(np.arange(9) < 2, 3, np.nan)
+    graded = Audit(nothing, nothing, human=(marks, marks - 1), score_range=(1, 5), scope=scope)
+    first, second = graded.next_items(2)
+    with pytest.raises(ValueError, match="never both"):
+        graded.record(first, preference="candidate")
+    graded.record(second, preference="cannot tell")
+    preferred = Audit(nothing, nothing, score_range=(1, 5), scope=scope)
+    first, second = preferred.next_items(2)
+    preferred.record(first, preference="candidate")
+    with pytest.raises(ValueError, match="never both"):
+        preferred.record(second, incumbent=3, candidate=2)
+    assert graded.labels == preferred.labels == 1

@@ -49,13 +49,13 @@ def test_a_large_pool_is_sampled_and_batches_change_nothing():
 @pytest.mark.parametrize("seed", range(4))
 def test_an_extension_is_advised_only_if_some_answers_would_make_it_succeed(seed):
     pool, outcomes = pool_of(22, 22, 100, seed), []
-    for hope in ("candidate", "incumbent"):
+    for hope in (1, 0):
         audit = Audit(*pool.judged, budget=(45, 98)[seed % 2])
         label(audit, pool)
         advice = audit.result().next_budget
         audit.extend(advice or 2 * audit.budget)
         while len(items := audit.next_items()):
-            audit.record(items[0], preference=hope)
+            audit.record(items[0], incumbent=1 - hope, candidate=hope)
         outcomes.append(audit.result().verdict != "undecided")
     assert (advice is not None) == any(outcomes) == (seed % 2 == 0)
 

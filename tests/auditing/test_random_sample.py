@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from support.audits import grade_what_is_wanted, make_pool
 from support.validity import holds_level
 
-from truegain.auditing import Audit
+from truegain.auditing import Audit, AuditFamily
 from truegain.auditing.random_sample import block_deviations, block_guesses, final_capital
 from truegain.experiments.audit_trials.baselines import judged_difference, ppi_estimates, ppi_score
 from truegain.experiments.audit_trials.laws import misleading_ties
@@ -127,3 +127,26 @@ def test_an_incumbent_graded_in_full_leaves_the_candidates_grades_as_the_sample(
     human = np.array([pool.old, np.where(np.arange(400) < 120, pool.new, np.nan)])
     audit = Audit(*pool.judged, human=human, human_is_random=True, scope=scope)
     assert audit and audit.finished and audit.result().reused == 120
+
+
+def test_identical_items_do_not_join_the_sample_through_the_incumbents_grades():
+    same, old = np.arange(300) % 5 > 0, np.ones(300)
+    new = np.where(np.arange(300) < 50, 1.0 * same, np.nan)
+    audit = Audit(old, old, human=(old, new), identical=same, human_is_random=True, margin=0.1)
+    assert (audit.result().reused, audit.result().estimate) == (50, pytest.approx(-0.2)) and not audit
+
+
+@pytest.mark.parametrize("scope", ["population", "set"])
+def test_items_that_any_candidate_did_not_run_count_against_them_all(scope):
+    pool, gone = make_pool(0.25, items=600), np.arange(600) >= 350
+    old, new = (np.where(np.arange(600) < 200, grades, np.nan) for grades in pool[:2])
+    for missing, verdict in [(None, "better"), ((None, {"b": gone}), "undecided")]:
+        family = AuditFamily(
+            pool.judged[0],
+            dict.fromkeys("ab", pool.judged[1]),
+            human=(old, dict.fromkeys("ab", new)),
+            missing=missing,
+            human_is_random=True,
+            scope=scope,
+        )
+        assert family.results()["a"].verdict == verdict

@@ -192,7 +192,7 @@ class Audit:
                 whichever verdict is claimed. A grade that is known may be left out.
             candidate: The grade of the candidate's, likewise.
             preference: ``"candidate"``, ``"incumbent"``, ``"tie"`` or ``"cannot tell"``. A win counts as the
-                whole width of ``score_range``.
+                whole width of ``score_range``, so an audit takes grades or preferences, never both.
 
         Raises:
             ValueError: If a grade is out of range, the item was not asked, or it already has a different

@@ -136,7 +136,7 @@ class Design:
                 seed=self.seed,
                 strategy=self.strategy,
                 sample=book.sample(range(len(scores))) if self.random else None,
-                missing=book.missing,
+                missing=np.broadcast_to(book.lost, book.known.shape),
             )
             return [SetContest(book, each, fixed_set, self.budget, self.tolerance) for each in candidates]
         keyed = self.random or STRATEGIES[self.strategy].keyed_order
@@ -154,7 +154,7 @@ class Design:
     def _check_sample(self, candidate: int) -> None:
         """By Hoeffding's inequality, a sample that is random is refused less than once in a million times."""
         book = self.book
-        ran = ~book.missing[0] & ~book.missing[candidate]
+        ran = ~book.lost
         sampled = book.sample([0, candidate])[ran]
         if not sampled.any():
             raise ValueError(f"{setting('human_is_random')} needs grades, and {setting('human')} gives none")

@@ -18,6 +18,10 @@ PREFERENCES = {
     "tie": (0.0, 0.0),
     CANNOT_TELL: (-1.0, 1.0),
 }
+_ONE_KIND = (
+    "An audit takes grades or preferences, never both: a preference counts as the whole range, so whoever "
+    "chose between them would choose each item's weight"
+)
 
 
 class GradeBook:
@@ -26,7 +30,7 @@ class GradeBook:
     Attributes:
         low, high: Turned so that higher is better. They span the whole range unless a number was given.
         known: Whether the answer needs no grade: it has one, nobody could tell, or it is missing.
-        given: Whether it had a grade before the audit began.
+        given: Whether it came with a grade of its own.
         new: Whether it was graded during the audit.
         missing: Whether the system gave no answer.
         identical: Whether it is the same as the incumbent's.
@@ -45,14 +49,18 @@ class GradeBook:
         self.missing, self.identical = missing, identical & ~missing & ~missing[0]
         columns = [question.grades(column, missing.shape[1], "human") for column in human]
         low, high = np.array(columns).swapaxes(0, 1)
-        self._share_among_identical(low, high)
+        # A copy from an identical answer is not `given`, or every such item would join a random sample.
         self.given = ~np.isnan(low)
+        self._share_among_identical(low, high)
+        self._has_grades, self._has_preferences = bool((low == high).any()), False
         if bar is not None:
             low[0] = high[0] = bar
         self.known, self.new = ~np.isnan(low) | missing, np.zeros_like(missing)
         unknown = np.isnan(low) | missing
         low[unknown], high[unknown] = question.low, question.high
         self.low, self.high = self.turned(low, high)
+        # A sample for all the systems may have left out any row that one of them did not run.
+        self.lost: Flags = np.logical_or.reduce(missing)
         self._preferences: list[dict[int, Bounds]] = [{} for _ in human]
 
     def grade(self, system: int, row: int) -> Grade | None:
@@ -69,7 +77,7 @@ class GradeBook:
     def sample(self, systems: Iterable[int]) -> Flags:
         """Return the rows that came with a grade, passing over a system that came graded in full."""
         given = self.given[list(systems)]
-        in_part = given.any(axis=1) & ~(given | self.missing.any(axis=0)).all(axis=1)
+        in_part = given.any(axis=1) & ~(given | self.lost).all(axis=1)
         return (given[in_part] if in_part.any() else given).any(axis=0)
 
     def preference(self, candidate: int, row: int) -> Bounds | None:
@@ -105,9 +113,12 @@ class GradeBook:
                     f"item {item} already has a different answer: {names[system]}'s grade is "
                     f"{_shown(self.grade(system, row))}, not {_shown(grade)}"
                 )
+            if self._has_preferences and ends[0] == ends[1]:
+                raise ValueError(f"item {item} needs a preference. {_ONE_KIND}")
             if row in self._preferences[system]:
                 raise ValueError(f"item {item} already has a different answer: a preference")
         for system, (low, high) in checked.items():
+            self._has_grades |= low == high
             self.new[system, row] |= not self.known[system, row]
             self.low[system, row], self.high[system, row], self.known[system, row] = low, high, True
 
@@ -117,8 +128,11 @@ class GradeBook:
             raise ValueError(
                 f"the preference for item {item} must be one of {listed(PREFERENCES)}; got {preference!r}"
             )
+        if self._has_grades and preference != CANNOT_TELL:
+            raise ValueError(f"item {item} needs grades. {_ONE_KIND}")
         known = self.difference(candidate, row)
         if known is None:
+            self._has_preferences |= preference != CANNOT_TELL
             self._preferences[candidate][row], self.new[candidate, row] = PREFERENCES[preference], True
         elif known != PREFERENCES[preference]:
             raise ValueError(f"item {item} already has a different answer, and an answer cannot be changed")

@@ -24,7 +24,7 @@ class SampleContest(Contest):
 
     def __init__(self, book: GradeBook, candidate: int, scores: tuple[Floats, Floats], rows: Indices):
         super().__init__(book, candidate)
-        self._lost = (book.missing[0] | book.missing[candidate])[rows]
+        self._lost = book.lost[rows]
         ran, places = np.flatnonzero(~self._lost), np.arange(len(rows))
         graded = book.sample([0, candidate])[rows[ran]]
         places[ran] = ran[np.argsort(~graded, kind="stable")]
