@@ -103,7 +103,11 @@ def test_one_judge_file_may_repeat_ids_unless_the_verdict_needs_the_repeats(item
             NAMES,
             "judge.csv has the id 'T0' at line 2 and again at line 302",
         ),
-        ({"judge": [[row[0].lower(), *row[1:]] for row in ROWS]}, NAMES, "judge.csv has 't0', 't1'"),
+        (
+            {"judge": [[row[0].lower(), *row[1:]] for row in ROWS]},
+            NAMES,
+            "judge.csv for lack of a match, such as 't0'",
+        ),
         ({"judge": [*ROWS, ["", *ROWS[0][1:]]]}, NAMES, "1 row with no id, the first at line 302"),
         ({"judge": [*ROWS[1:], ["T0", "", "", ""]]}, NAMES, "1 empty cell, the first at id 'T0'"),
     ],

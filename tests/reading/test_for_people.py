@@ -3,6 +3,7 @@
 import pandas as pd
 import polars as pl
 import pytest
+from support.items import identical
 
 from truegain.core.transcript import Response
 from truegain.reading import read_items
@@ -47,13 +48,13 @@ def agents(**more):
 
 def test_answers_are_identical_only_if_all_that_was_done_and_shown_is():
     items = read_items(agents(), texts=True)
-    assert (items.questions.tolist(), items.identical().tolist()) == (["Tidy up"] * 2, [[True, False]])
+    assert (items.questions.tolist(), identical(items).tolist()) == (["Tidy up"] * 2, [[True, False]])
     assert items.answers(1, 1)[0].turns[1].calls[0].name == "delete_account"
     items = read_items(
         pd.DataFrame(WIDE | {"old_docs": ["p", "q"], "new_docs": ["p", "r"]}), **PAIR, show="docs"
     )
     assert items.answers(1, 1) == [Response("same", shown=(("docs", "r"),))]
-    assert not items.identical().any()
+    assert identical(items).tolist() == [[False, False]]
 
 
 def test_messages_that_cannot_be_read_are_refused():

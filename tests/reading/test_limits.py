@@ -28,6 +28,10 @@ BEYOND = {
     "wide.jsonl": (lambda: json.dumps({f"c{j}": 1 for j in range(5000)}), "limit is 2,000"),
     "long.jsonl": (lambda: long_line(1) + long_line(limits.LARGEST_RECORD_BYTES), "line 2 is over 16 MB"),
     "long.csv": (lambda: "id,score,text\n1,1," + "x" * 3 * limits.LONGEST_ROW_BYTES, "limit of 2 MB"),
+    "longer.csv": (
+        lambda: "id,score,text\n0,1,\n1,1," + "x" * 40_000_000 + "\n2,1,\n",
+        "line 3.*limit of 2 MB",
+    ),
 }
 
 

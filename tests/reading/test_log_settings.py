@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from support.items import identical
 
 from truegain.core.transcript import Response, ToolCall, Turn
 from truegain.reading.items import read_items
@@ -134,7 +135,7 @@ def test_choices_and_images_tell_items_apart_and_a_shuffle_changes_nothing(edite
 
     assert not codes([shuffled(1), shuffled(-1)], score="includes")
     items = read_items([shuffled(1), shuffled(-1)], score="includes", texts=True)
-    assert items.identical().all() and items.answers(1, 0)[0].text == items.references[0] == "right 0"
+    assert identical(items).all() and items.answers(1, 0)[0].text == items.references[0] == "right 0"
     (reasoned,) = read_items([shuffled(1), shuffled(-1, "So {}.")], score="includes", texts=True).answers(
         1, 0
     )

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as limits
 from hypothesis import strategies as st
+from support.items import identical
 
 from truegain.core.transcript import Response, ToolCall
 from truegain.reading.items import read_items
@@ -52,7 +53,7 @@ def test_inspect_epochs_crashes_and_failed_gradings(old):
         "Spell 'maple' backwards.",
         "ztrauq | ZTRAUQ",
     )
-    assert items.identical()[0, order].tolist() == [True, False, False, False, False, False]
+    assert identical(items)[0, order].tolist() == [True, False, False, False, False, False]
     assert items.slices["letters"][order].tolist() == list("556656")
     assert items.explanations(0, order[0])[0][0].endswith("GRADE: C")
 
@@ -66,7 +67,7 @@ def test_crashes_are_refused_or_left_unknown():
 
 def test_agents_are_identical_only_if_all_that_they_did_is():
     items = read_items([LOGS / "agent_old.eval", LOGS / "agent_new.eval"], texts=True, show="task")
-    assert items.identical().tolist() == [[True, False]]
+    assert identical(items).tolist() == [[True, False]]
     (run,) = items.answers(1, 1)
     assert (run.text, run.shown) == ("Done.", (("task", "support"),))
     assert run.turns[0].images[0].startswith("data:image/png")
@@ -76,7 +77,7 @@ def test_agents_are_identical_only_if_all_that_they_did_is():
 
 def test_a_named_answer_does_not_hide_what_the_agent_did():
     items = read_items([LOGS / "agent_old.eval", LOGS / "agent_new.eval"], texts=True, answer="target")
-    assert (items.identical().tolist(), items.answers(0, 0)[0].text) == ([[True, False]], "Done")
+    assert (identical(items).tolist(), items.answers(0, 0)[0].text) == ([[True, False]], "Done")
 
 
 @pytest.mark.parametrize(

@@ -72,11 +72,7 @@ def test_one_table_can_hold_both_systems(read, table, settings):
 def test_class_labels_with_a_gap_in_the_judges_column(read):
     items = read("old,new,j,k|cat,dog,,dog|cat,cat,cat,dog", **PAIR, report=["j", "k"], texts=True)
     np.testing.assert_equal(items.scores[1], [[np.nan, 1], [1, 0]])
-    assert (items.kind, items.classes, items.identical().tolist()) == (
-        "classes",
-        ("cat", "dog"),
-        [[False, True]],
-    )
+    assert (items.kind, items.classes) == ("classes", ("cat", "dog"))
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ class Remedies:
     """How the caller's user declares classes, marks a cell as empty and compares scores."""
 
     classes: str = "declare them all in classes"
-    missing: str = "use None in a gold column, and drop the row otherwise"
+    missing: str = 'write "cannot tell" in a gold column, and give any other column a class for it'
     scores: str = "use truegain.compare"
     names_are_arguments: bool = False
 

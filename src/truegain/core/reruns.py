@@ -15,10 +15,3 @@ def runs_follow_scores(runs: NDArray[np.intp], means: NDArray[np.float64]) -> bo
     if len(runs) - np.bincount(runs).max(initial=0) < _FEWEST_ODD_ITEMS or np.ptp(means) == 0:
         return False
     return bool(abs(np.corrcoef(runs, means)[0, 1]) * np.sqrt(len(runs)) > _STANDARD_ERRORS)
-
-
-def rerun_warning(system: str) -> str:
-    return (
-        f"The number of runs of {system} on an item goes with its score there. If failed runs were left out "
-        "or retried, or different items share an id, averaging them could overturn the verdict."
-    )

@@ -19,6 +19,7 @@ from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import count_groups
 from truegain.reading.human import item_labels
+from truegain.reading.layout import is_empty_label
 from truegain.reading.request import Request
 from truegain.reading.run_columns import (
     answer_column,
@@ -64,14 +65,16 @@ def read_classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table)
     runs = fetch_runs(table, needs_id=False)
     human = human_labels(runs)
-    missing = {"", *CANNOT_TELL, *map(canonical, request.missing)}
+    decided = {
+        name: Counter(cell for cell in by if canonical(cell) not in CANNOT_TELL) for name, by in human.items()
+    }
     labels = checked_labels(
         table.source,
         count_groups(table.source, positions),
         positions,
-        gold=next(((name, Counter(column)) for name, column in human.items()), None),
+        gold=next(iter(decided.items()), None),
         classes=request.classes or None,
-        is_empty=lambda cell: canonical(cell) in missing,
+        is_empty=partial(is_empty_label, missing=request.missing, classes=request.classes),
     )
     remarks.notes += labels.notes
     remarks.blockers += labels.blockers

@@ -43,7 +43,7 @@ def checked_labels(
         tallies[name] = {cell: rows for cell, rows in tally.items() if not is_empty(cell)}
     remedies = Remedies(
         classes=f"list them all in {setting('classes')}",
-        missing=f"name it with {setting('missing')}",
+        missing=f"write 'cannot tell' as gold, or else name it with {setting('missing')}",
         scores=f"use `truegain compare` with {setting('score')}",
     )
     declared = None if classes is None else list(dict.fromkeys(classes))

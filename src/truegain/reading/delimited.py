@@ -41,13 +41,13 @@ class DelimitedScan(Scan):
         with file.path.open(encoding="utf-8", newline="") as text:
             top = csv.reader(text, delimiter=self._separator, skipinitialspace=True)
             self._top_rows, self._top_lines = len(list(islice(top, header.rows_above + 1))), top.line_num
-        open_quotes, mixed_ends = _survey(file.path)
+        doubtful, mixed_ends = _survey(file.path)
         if self._top_lines > 1 or mixed_ends:  # DuckDB would stumble over either.
             self._path, self._skip = scratch / "body.csv", 0
             with file.path.open(encoding="utf-8") as text, self._path.open("w", encoding="utf-8") as copy:
                 list(islice(text, self._top_lines))
                 shutil.copyfileobj(text, copy)
-        if open_quotes:
+        if doubtful:
             self.recover()
 
     def cells(self, used: object) -> str:
@@ -56,8 +56,8 @@ class DelimitedScan(Scan):
             f"SELECT coalesce(COLUMNS(*), '') FROM read_csv({file_literal(self._path)}, auto_detect = false, "
             f"header = false, skip = {self._skip}, delim = {literal(self._separator)}, columns = "
             f"{{{types}}}, quote = '{self._quote}', escape = '{self._quote}', null_padding = true, "
-            f"compression = 'none', parallel = {self._parallel}, max_line_size = {LONGEST_ROW_BYTES}, "
-            "hive_partitioning = false)"
+            f"compression = 'none', parallel = {self._parallel}, max_line_size = "
+            f"{2 * LONGEST_ROW_BYTES + 10**5}, hive_partitioning = false)"
         )
 
     def place(self, row: int) -> str:
@@ -91,6 +91,8 @@ class DelimitedScan(Scan):
             try:
                 for row, cells in enumerate(reader, self._top_rows + 1):
                     last = self._top_lines + reader.line_num
+                    if len(self._separator.join(cells).encode()) > LONGEST_ROW_BYTES:
+                        raise csv.Error("too long")
                     yield (first, last, cells) if self._unit == "line" else (row, row, cells)
                     first = last + 1
             except csv.Error as error:
@@ -127,14 +129,15 @@ class DelimitedScan(Scan):
 
 
 def _survey(path: Path) -> tuple[bool, bool]:
-    """Whether some line leaves a quote open, and whether the lines end in more than one way."""
-    open_quotes, ends = False, set()
+    """Whether some line is very long or leaves a quote open, and whether the lines end in several ways."""
+    doubtful, ends = False, set()
     for chunk in chunks(path):
-        if b'"' in chunk and not open_quotes:
+        doubtful |= len(chunk) >= LONGEST_ROW_BYTES  # DuckDB would skip such a line in silence.
+        if b'"' in chunk and not doubtful:
             marks = chunk.translate(None, _ALL_BUT_QUOTES_AND_ENDS)
-            open_quotes = marks.count(b'"') != 2 * marks.count(b'""')
+            doubtful = marks.count(b'"') != 2 * marks.count(b'""')
         if b"\r" in chunk:
             ends.add("\r\n" if chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n") else "mixed")
         elif b"\n" in chunk:
             ends.add("\n")
-    return open_quotes, len(ends) > 1 or "mixed" in ends
+    return doubtful, len(ends) > 1 or "mixed" in ends

@@ -127,18 +127,6 @@ class Items:
     def _rows(self, system: int, item: int) -> list[int]:
         return self.runs[system].rows_of(item).tolist() if self.ran[system, item] else []
 
-    def identical(self) -> Mask:
-        """Shaped (S - 1, N): whether every run of a candidate and the incumbent did the very same."""
-        same, first = self.ran[0] & self.ran[1:], self.runs[0]
-        for s, other in enumerate(self.runs[1:]):
-            if first.answers is None or other.answers is None:
-                return np.zeros_like(same)
-            items, answers = np.append(first.items, other.items), np.append(first.answers, other.answers)
-            one = np.empty(len(self.ids), object)
-            one[items] = answers
-            same[s, items[answers != one[items]]] = False
-        return same
-
 
 def read_items(paths: Any, **settings: Any) -> Items:
     """Read evaluation logs, tables or data frames of scores, the incumbent's first, and align them by id.

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.files import LocalFile
 from truegain.reading.layout import MODELS, Layout
-from truegain.reading.scan import Scan
+from truegain.reading.scan import Scan, literal
 from truegain.reading.source import Source, open_source
 
 _EXAMPLES = 3
@@ -88,10 +89,14 @@ class _Joined(Source):
         self._lead = homes["incumbent"]
         kept = range(len(titles)) if shown is None else {*self._used, *map(self.position, [id, *shown])}
         needed = dict.fromkeys(home for role, home in homes.items() if role.split()[0] in (*MODELS, "report"))
-        repeating = [alias for alias in parts if self._store(alias, kept)]
-        if len(repeating) > 1 or not needed.keys() >= set(repeating):
-            self._refuse_repeats(repeating[-1])
-        self._join(needed, kept, repeating)
+        for alias in parts:
+            self._store(alias, kept)
+        rows = " UNION ALL ".join(f"SELECT id, row, {k} AS file FROM part{k}" for k in range(len(parts)))
+        sizes = ", ".join(f"count_if(file = {k}) AS part{k}" for k in range(len(parts)))
+        self.connection.execute(
+            f"CREATE TEMP TABLE ids AS SELECT id, min(row) AS row, {sizes} FROM ({rows}) GROUP BY id"
+        )
+        self._join(needed, kept, self._repeating(needed))
         self._account(needed, {homes[role] for role in MODELS})
 
     def find(self, name: str) -> int | None:
@@ -111,32 +116,35 @@ class _Joined(Source):
         alias, j = self._columns[position]
         return self._parts[alias].names[j]
 
-    def _store(self, alias: str, kept: Collection[int]) -> bool:
-        """Copy a file's ids and wanted columns, and tell whether an id repeats."""
+    def _one(self, sql: str) -> tuple[Any, ...]:
+        return self.connection.execute(sql).fetchall()[0]
+
+    def _store(self, alias: str, kept: Collection[int]) -> None:
         part, table = self._parts[alias], self._tables[alias]
         cells = "".join(f", c{self._columns[k][1]} AS c{k}" for k in kept if self._columns[k][0] == alias)
         part.store_with_ids(table, f"c{part.position(self._id)}", f"row{cells} FROM numbered")
         self.notes += [f"{part.name}: {note}" for note in part.notes]
-        ((rows, ids, blank, first),) = self.connection.execute(
-            f"SELECT count(*), count(DISTINCT id), count_if(id = ''), min(row) FILTER (id = '') FROM {table}"
-        ).fetchall()
+        blank, first = self._one(f"SELECT count(*), min(row) FROM {table} WHERE id = ''")
         if blank:
             raise ValueError(
                 f"{part.name} has {counted(blank, 'row')} with no id, the first at {part.place(first)}"
             )
-        return bool(ids < rows)
 
-    def _refuse_repeats(self, alias: str) -> None:
-        ((name, rows),) = self.connection.execute(
-            f"SELECT id, list(row ORDER BY row) AS rows FROM {self._tables[alias]} "
-            "GROUP BY id HAVING count(*) > 1 ORDER BY min(row) LIMIT 1"
-        ).fetchall()
-        part = self._parts[alias]
-        raise ValueError(
-            f"{part.name} has the id {quoted(name)} at {part.place(rows[0])} and again at "
-            f"{part.place(rows[1])}, so its rows cannot be matched. Only one file, a model's or a "
-            "judge's, may repeat an id"
+    def _repeating(self, needed: Collection[str]) -> list[str]:
+        """The one file that repeats ids, if any."""
+        names = self._one(
+            f"SELECT {', '.join(f'min_by(id, row) FILTER ({t} > 1)' for t in self._tables.values())} FROM ids"
         )
+        repeating = {alias: name for alias, name in zip(self._parts, names, strict=True) if name is not None}
+        if len(repeating) > 1 or repeating.keys() - needed:
+            alias, name = repeating.popitem()
+            (rows,) = self._one(f"SELECT min(row, 2) FROM {self._tables[alias]} WHERE id = {literal(name)}")
+            raise ValueError(
+                f"{self._parts[alias].name} has the id {quoted(name)} at "
+                f"{' and again at '.join(map(self._parts[alias].place, rows))}, so its rows cannot be "
+                "matched. Only one file, a model's or a judge's, may repeat an id"
+            )
+        return list(repeating)
 
     def _join(self, needed: Collection[str], kept: Collection[int], repeating: list[str]) -> None:
         lead = self._tables[self._lead]
@@ -156,27 +164,18 @@ class _Joined(Source):
 
     def _account(self, needed: Collection[str], answering: Collection[str]) -> None:
         """Report each file's unmatched rows. Those that a model answered are `lost`."""
-        ((matched,),) = self.connection.execute("SELECT count(*) FROM joined").fetchall()
-        examples = []
+        left = f"ids WHERE least({', '.join(self._tables[alias] for alias in needed)}) = 0"
+        answers = ", ".join(self._tables[alias] for alias in answering)
+        self.lost = int(self._one(f"SELECT sum(greatest({answers})) FROM {left}")[0] or 0)
         for alias, table in self._tables.items():
-            ((rows, ids),) = self.connection.execute(
-                f"SELECT count(*), min_by(id, row, {_EXAMPLES}) FROM {table} ANTI JOIN joined USING (id)"
-            ).fetchall()
-            self.unmatched[alias], name = rows, self._parts[alias].name
-            examples.append(f"{name} has {listed(ids or ())}")
+            rows, ids = self._one(
+                f"SELECT sum({table}), min_by(id, row, {_EXAMPLES}) FROM {left} AND {table} > 0"
+            )
+            self.unmatched[alias], name = int(rows or 0), self._parts[alias].name
             if rows:
                 self.notes.append(
-                    f"Left out {counted(rows, 'row')} of {name}, with ids such as {listed(ids)}, for lack of "
-                    "a match in "
-                    f"{' or '.join(self._parts[other].name for other in needed if other != alias)}."
+                    f"Left out {counted(int(rows), 'row')} of {name} for lack of a match, such as "
+                    f"{listed(ids)}."
                 )
-        if any(self.unmatched.values()):
-            sizes = (
-                f"SELECT id, count(*) AS n FROM {self._tables[alias]} GROUP BY id" for alias in answering
-            )
-            rest = f"({' UNION ALL '.join(sizes)}) ANTI JOIN joined USING (id)"
-            left = f"SELECT max(n) AS n FROM {rest} GROUP BY id"
-            self.lost = int(self.connection.execute(f"SELECT sum(n) FROM ({left})").fetchall()[0][0] or 0)
-        if not matched:
-            raise ValueError(f"no id is in every file of answers and labels: {'; '.join(examples)}")
-        self.notes.append(f"Matched {counted(matched, 'row')} by {quoted(self._id)}.")
+        if not self._one("SELECT count(*) FROM joined")[0]:
+            raise ValueError(f"no id is in every file of answers and labels. {' '.join(self.notes)}")

@@ -79,8 +79,12 @@ class Layout:
         return names
 
     def is_empty(self, cell: str) -> bool:
-        """Whether a cell holds no label. A declared class is not mistaken for a mark that it resembles."""
-        label = canonical(cell)
-        if not label or cell.strip() in self.missing:
-            return True
-        return label in map(canonical, self.missing) and cell.strip() not in (self.classes or ())
+        return is_empty_label(cell, self.missing, self.classes or ())
+
+
+def is_empty_label(cell: str, missing: Sequence[str], classes: Sequence[str]) -> bool:
+    """Whether a cell holds no label. A declared class is not mistaken for a mark that it resembles."""
+    label = canonical(cell)
+    if not label or cell.strip() in missing:
+        return True
+    return label in map(canonical, missing) and cell.strip() not in classes

@@ -21,13 +21,14 @@ from truegain.reading.delimited import scan_delimited
 from truegain.reading.files import JSON, PARQUET, WORKBOOKS, File, local_file
 from truegain.reading.headers import column_key, locate
 from truegain.reading.json_records import JsonScan
-from truegain.reading.limits import LONGEST_ROW_BYTES, MOST_COLUMNS
+from truegain.reading.limits import MOST_COLUMNS
 from truegain.reading.parquet import scan_parquet
 from truegain.reading.scan import Scan, file_literal, is_empty, literal
 from truegain.reading.workbooks import scan_workbook
 
 _MAY_BE_HEADER = "a row may be a header"
 _NAMES_WATCHED = 12
+_COLUMNS_OF_A_BLANK_ROW = 100
 
 
 class Source:
@@ -110,7 +111,8 @@ class Source:
             self.connection.execute(f"UPDATE {table} SET id = left(id, -2)")
 
     def _execute(self, statement: str, sql: str) -> duckdb.DuckDBPyConnection:
-        everything = f"concat({', '.join(f'c{j}' for j in range(len(self.names)))})"
+        seen = sorted({*range(min(len(self.names), _COLUMNS_OF_A_BLANK_ROW)), *self._used})
+        everything = f"concat({', '.join(f'c{j}' for j in seen)})"
         visible = f"ascii(c{next(iter(self._used), 0)}) BETWEEN 33 AND 126"
         filled = f"CASE WHEN {visible} THEN true ELSE NOT {is_empty(everything)} END"
         # A skipped header keeps its number, as sheets count it.
@@ -242,6 +244,4 @@ def _failures_named(name: str) -> Iterator[None]:
         yield
     except (duckdb.Error, CalamineError, BadZipFile, zlib.error) as error:
         cause = re.sub(r"^[\w ]+ Error: ", "", str(error).splitlines()[0]).strip()
-        if "Maximum line size" in str(error):
-            cause = f"a row is over the limit of {LONGEST_ROW_BYTES // 10**6} MB ({cause})"
         raise ValueError(f"{name} cannot be read: {cause}") from None
