@@ -180,3 +180,9 @@ def test_honest_columns_are_neither_refused_nor_warned_of(classes, rows):
             np.where(rng.random(rows) < p, truth, rng.integers(classes, size=rows)) for p in (0.6, 0.9, 0.7)
         ]
         assert not check_labels({str(j): Counter(x.tolist()) for j, x in enumerate(columns)}).blockers
+
+
+def test_a_panels_judges_must_share_their_index():
+    judge = pd.Series(WORDS)
+    with pytest.raises(ValueError, match="different indexes"):
+        truegain.certify_with_panel(WORDS, WORDS[::-1], {"a": judge, "b": judge.iloc[::-1]})

@@ -30,6 +30,7 @@ def test_an_error_beside_an_answer_is_the_judges(read, tables, settings, texts):
         "id,target,old,new|1,0,0,1|2,1,1,1",
         "id,y,old,new|1,0,0,1|2,1,1,1",
         "id,wahr,old,new|1,0,0.2,0.9|2,1,0.7,0.8",
+        "id,label,old,new|" + "|".join(f"{i},{('ham', 'spam')[i % 2]},{i % 2},1" for i in range(40)),
         "id,Label,old,new|1,no,no,yes|2,yes,yes,yes",
         "id,target,old,new|1,0,False,True|2,1,True,True",
         "id,target,old,new|1,fail,FAIL,PASS|2,pass,PASS,PASS",
@@ -63,7 +64,7 @@ def test_a_subject_can_still_be_a_slice(read):
     assert read(table, table, texts=True, by="subject").slices["subject"].tolist() == ["law", "art"]
 
 
-@pytest.mark.parametrize("kind", ["task", "filter", "metric"])
+@pytest.mark.parametrize("kind", ["task", "filter", "metric", "split"])
 def test_two_files_must_measure_the_same_thing(read, kind):
     with pytest.raises(ValueError, match=f"need the same {kind}"):
         read(f"id,{kind},score|1,x,0", f"id,{kind},score|1,y,1")
@@ -130,6 +131,7 @@ def test_bare_columns_are_scores_once_the_user_says_what_they_measure(read):
         (["id,拒否率|1,0.5"] * 2, {"score": "拒否率"}),
         (["id,refused|1,true"] * 2, {"score": "refused"}),
         (["id,metric,score|1,toxicity,0"] * 2, {}),
+        (["id,metric,old_score,new_score|1,toxicity,0,1"], PAIR),
         (["id,scorer,score|1,jailbreak,0"] * 2, {}),
         (["id,wer_a,wer_b|1,0,1"], {"incumbent": "wer_a", "candidate": "wer_b"}),
         (["id,response,x|1,a,3"] * 2, {"score": "x", "texts": True, "range": (1, 5)}),

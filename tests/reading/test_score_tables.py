@@ -40,10 +40,7 @@ def test_two_tables_are_joined_by_id_with_their_texts(read):
         ["1", "2", "3"],
         ["R1", "R2", "R3"],
     )
-    assert (items.answers(1, 0), items.identical().tolist()) == (
-        [None, Response("y")],
-        [[False, True, False]],
-    )
+    assert items.answers(1, 0) == [None, Response("y")]
     assert (items.accounts[1].crashed, items.accounts[1].ungraded, items.accounts[0].unmatched) == (1, 1, 1)
     assert (items.slices, items.ran[1].tolist(), items.answers(1, 2)) == ({}, [True, True, False], [])
 
@@ -129,6 +126,16 @@ def test_what_could_be_read_two_ways_is_refused(read, tables, settings, message)
     [
         (["id,question,score|1,Q,0|2,Q,0"] * 2, {}, "dependent-items"),
         (["id,prompt,score|1,Q,0", "id,prompt,score|1,Think. Q,1"], {}, "different-questions"),
+        (["id,old_score,new_score,old_prompt,new_prompt|1,0,1,Hard,Easy"], PAIR, "different-questions"),
+        (["id,old_score,new_score,old_target,new_target|1,0,1,a,b"], PAIR, "different-references"),
+        (
+            ["id,old_score,new_score,old_scorer,new_scorer|1,0,1,x,y"],
+            PAIR | {"higher_is_better": True},
+            "different-graders",
+        ),
+        (["id,old_score,new_score,judge_model|1,0,1,gpt-4o"], PAIR, "judge-only"),
+        (["id,gold,score|1,a,0", "id,gold,score|1,b,1"], {}, "different-references"),
+        (["id,score|1,5|2,2", "id,score|1,10|2,4"], {"range": (1, 10)}, "different-scales"),
         (["id,epoch,score|q_1,1,0|q_2,2,0"] * 2, {}, "dependent-items"),
         (["id,score|1,0.9", "id,score|1,60"], {"range": (0, 100)}, "different-scales"),
         (["id,score|1,NA", "id,score|1,1"], {"empty": "lowest"}, "ungraded-runs"),

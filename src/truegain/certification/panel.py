@@ -8,6 +8,7 @@ from truegain.certification.assumptions import judge_only
 from truegain.certification.certificate import Certificate, judge_table
 from truegain.certification.certify import certify
 from truegain.core.interval import Interval
+from truegain.core.labels import refuse_differing_indexes
 from truegain.core.results import verdict_of
 from truegain.core.slices import Slice, slice_blockers
 from truegain.core.summary import NAMELESS, Bar, IntervalChart, Names, Summary
@@ -134,6 +135,7 @@ def certify_with_panel(
         or not all(isinstance(judge, str) for judge in reports)
     ):
         raise ValueError('reports must map at least one name to its labels, as in {"judge": labels}')
+    refuse_differing_indexes({f"reports[{judge!r}]": report for judge, report in reports.items()})
     certificates = {}
     for judge, report in reports.items():
         try:

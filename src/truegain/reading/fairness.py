@@ -48,7 +48,7 @@ def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> 
                 f"{first.file} is scored by {list(first.scores) or 'no judge'} and {runs.file} by "
                 f"{list(runs.scores) or 'no judge'}. Both sides need the same judge"
             )
-    for runs, kind in product(others, ("task", "filter", "metric")):
+    for runs, kind in product(others, ("task", "filter", "metric", "dataset", "subset", "split")):
         ours, theirs = first.measures.get(kind), runs.measures.get(kind)
         if ours and theirs and ours.isdisjoint(theirs):
             raise ValueError(
@@ -145,14 +145,19 @@ def _check_references(joined: Joined, request: Request, remarks: Remarks) -> Non
 
 def check_scales(joined: Joined, graded: Sequence[Graded], request: Request, remarks: Remarks) -> None:
     """One system may have been scored out of 1 and another out of 100."""
-    tops = [np.nanmax(part.scores, initial=-np.inf) for part in graded]
-    low, high = (joined.systems[tops.index(end(tops))].system for end in (min, max))
-    lowest = request.range[0]
-    if not request.texts and any(
-        lowest < top and 0 < min(tops) <= top <= max(tops) / _PLAINLY_WIDER for top in _USUAL_TOPS
+    scores = [part.scores[~np.isnan(part.scores)] for part in graded]
+    tops = [each.max(initial=-np.inf) for each in scores]
+    low, high = (tops.index(end(tops)) for end in (min, max))
+    usual = [top for top in _USUAL_TOPS if request.range[0] < top]
+    if request.texts or tops[low] <= 0 or tops[low] == tops[high]:
+        return
+    # Out of 5 beside out of 10 is told from a true gain by there being none in proportion.
+    in_proportion = scores[low].mean() / tops[low] >= 0.9 * scores[high].mean() / tops[high]
+    if any(tops[low] <= top <= tops[high] / _PLAINLY_WIDER for top in usual) or (
+        in_proportion and {tops[low], tops[high]} <= {*usual}
     ):
         remarks.block(
             "different-scales",
-            f"No score of {low} is above {min(tops):g}, while {high} reaches {max(tops):g}. Put both on the "
-            "same scale.",
+            f"No score of {joined.systems[low].system} is above {tops[low]:g}, while "
+            f"{joined.systems[high].system} reaches {tops[high]:g}. Put both on the same scale.",
         )

@@ -16,6 +16,7 @@ from truegain.reading.transcripts import chat_response, first_question, read_cha
 _REASONS = ("explanation", "reason", "reasoning", "rationale")
 # Signs that a model gave a score. Their absence proves nothing, which the result's assumptions say.
 _MODEL_WORDS = words_of("judge judged judgement judgment grader graded llm gpt claude gemini geval autorater")
+_ANSWER_KEYS = ("gold", "gold_answer", "gold_label", "truth", "true_label", "correct_answer")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
 
 # Columns are fetched in one pass, so each step says what it wants and returns how to add that to the runs.
@@ -37,9 +38,8 @@ def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
     is_prompt = (
         not request.question and question is not None and canonical(source.names[question]) == "prompt"
     )
-    reference = table.role("reference")
+    reference = table.role("reference") if request.texts or request.reference else None
     questions, references = (table.want_text(text), table.want(reference)) if request.texts else (None, None)
-    criteria = None if reference is None or request.texts else table.want_value_fingerprint(reference)
     fields = {name: table.want(j) for name in request.groups if (j := source.find(name)) is not None}
     groupings = table.want_groupings()
     rows = table.fetch(ids or text or "(row_number() OVER ())::TEXT")
@@ -52,7 +52,6 @@ def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
         crashed=np.zeros(rows, bool),
         fingerprints=table[fingerprints],
         fingerprinted="prompt" if is_prompt else "question",
-        criteria=table[criteria],
         questions=table[questions],
         references=table[references],
         fields={name: table[key] for name, key in fields.items()},
@@ -64,6 +63,28 @@ def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
 def _own(table: ScoreTable, system: str | None, names: Iterable[str]) -> int | None:
     """A system's column under one of these names. With no `system`, each row has only one."""
     return next(iter(table.present(names)), None) if system is None else table.own_column(system, names)
+
+
+def want_setup(table: ScoreTable, system: str | None, names: Iterable[str]) -> Later:
+    """What a system was asked and graded against, and these other columns, its own or shared."""
+
+    def find(*names: str) -> int | None:
+        found = (_own(table, whose, [name]) for whose in (system, None) for name in names)
+        return next((position for position in found if position is not None), None)
+
+    keys = {name: table.want_text(f"c{j}") for name in names if (j := find(name)) is not None}
+    request = table.request
+    reference = find(request.reference) if request.reference else find(*USUAL["reference"], *_ANSWER_KEYS)
+    criteria = None if reference is None or request.texts else table.want_value_fingerprint(reference)
+    prompt = None if system is None else _own(table, system, ["prompt"])
+    prompts = None if prompt is None else table.want_fingerprint(f"c{prompt}")
+
+    def later(runs: Runs) -> Runs:
+        if runs.fingerprints is None and prompts is not None:
+            runs = replace(runs, fingerprints=table[prompts], fingerprinted="prompt")
+        return replace(runs, criteria=table[criteria], setup={name: table[key] for name, key in keys.items()})
+
+    return later
 
 
 def want_human(table: ScoreTable, system: str | None) -> Later:

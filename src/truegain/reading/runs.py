@@ -52,6 +52,7 @@ class Runs:
         criteria: A hash of what each run was graded against, 0 where the file does not say.
         answers: Each run's `Response`, if texts were asked for. So too each judge's `explanations`.
         fields: The columns asked for as clusters, slices or people's grades.
+        setup: A table's columns on how each run was measured, such as its task and its grader.
         groupings: Hashes of other columns, 0 where empty. One of them may show that items share a source.
         flagged: The runs that a doubt is about.
         rises: Whether higher is better for each judge, where the file says.
@@ -77,6 +78,7 @@ class Runs:
     answers: Cells | None = None
     explanations: dict[str, Cells] = field(default_factory=dict)
     fields: dict[str, Cells] = field(default_factory=dict)
+    setup: dict[str, Cells] = field(default_factory=dict)
     groupings: dict[str, Cells] = field(default_factory=dict)
     flagged: dict[Blocker, Mask] = field(default_factory=dict)
     rises: dict[str, bool] = field(default_factory=dict)
@@ -91,7 +93,7 @@ class Runs:
         for name, value in ((part.name, getattr(self, part.name)) for part in fields(self)):
             if isinstance(value, np.ndarray | LazyCells):
                 changes[name] = value[rows]
-            elif name in ("scores", "explanations", "fields", "groupings", "flagged"):
+            elif name in ("scores", "explanations", "fields", "setup", "groupings", "flagged"):
                 changes[name] = {key: column[rows] for key, column in value.items()}
         if (place := self.place) is not None:
             changes["place"] = lambda row: place(int(np.arange(len(self.ids))[rows][row]))

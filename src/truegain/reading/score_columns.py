@@ -131,6 +131,12 @@ class ScoreTable:
         found = self.source.query(f"SELECT {tops} FROM filled").fetchall()[0] if positions else ()
         return [set(cells or ()) for cells in found]
 
+    def go_together(self, first: int, cell: str, second: int, other: str) -> bool:
+        """Whether one column holds `cell` mostly where another holds `other`, or mostly where it does not."""
+        marks = f"(c{first} = {literal(cell)})::INT, (c{second} = {literal(other)})::INT"
+        ((correlation, rows),) = self.source.query(f"SELECT corr({marks}), count(*) FROM filled").fetchall()
+        return bool(abs(correlation or 0) > max(0.4, 4 / rows**0.5))
+
     @property
     def spare(self) -> list[int]:
         """The columns that have no role yet."""

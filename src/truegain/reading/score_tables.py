@@ -1,6 +1,9 @@
 """Tables of scores: a file per system, a row per system and item, or a column per system."""
 
 from dataclasses import replace
+from functools import reduce
+from itertools import product
+from math import inf
 
 import numpy as np
 
@@ -19,6 +22,7 @@ from truegain.reading.run_columns import (
     want_answers,
     want_grades,
     want_human,
+    want_setup,
 )
 from truegain.reading.runs import Cells, Remarks, Runs, cells, choose
 from truegain.reading.score_columns import ScoreTable
@@ -27,6 +31,7 @@ from truegain.reading.score_columns import ScoreTable
 _VARIANTS = ("task", "filter", "metric", "scorer", "subject", "subset", "dataset", "benchmark", "split")
 _EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
 _GRADERS = ("judge", "judge_model", "judge_name", "grader", "grader_model", "evaluator")
+_SETUP = (*_VARIANTS, *_GRADERS)
 _MOST_GRADERS = 5
 _LONGEST_NAME = 200
 
@@ -66,18 +71,15 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
     # Beside "response", a column called "answer" may be the reference, so people are not shown a guess.
     answer = table.role("answer", only=request.texts)
     add_scores, add_answers = want_grades(table, None, judges, answer), want_answers(table, None, answer)
-    variants = {name: table.want(j) for name in _VARIANTS for j in table.present([name])}
-    names = table.want(table.role("system"))
-    graders = [key for key in (variants.get("scorer"), *map(table.want, table.present(_GRADERS))) if key]
-    epochs = {source.names[j]: table.want(j) for j in table.present(_EPOCHS)}
-    runs = add_human(add_answers(add_scores(fetch_runs(table, needs_id=True))))
+    names, add_setup = table.want(table.role("system")), want_setup(table, None, (*_SETUP, *_EPOCHS))
+    runs = add_setup(add_human(add_answers(add_scores(fetch_runs(table, needs_id=True)))))
     if request.texts and runs.answers is None:
         raise table.undecided("answer")
 
     keep = np.ones(len(runs.ids), bool)
     for name, wanted in (("task", request.task), ("filter", request.filter)):
         if wanted is not None:
-            column = table[variants.get(name)] if name in variants else cells([])
+            column = runs.setup.get(name, cells([]))
             keep &= column == choose(table.file, name, list(dict.fromkeys(column)), wanted, name)
     systems = [] if names is None else list(dict.fromkeys(table[names][keep]))
     if len(systems) > 1 and (only_file or request.system is not None):
@@ -85,38 +87,35 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
         parts = {system: keep & (table[names] == system) for system in asked}
     else:
         named = len(systems) == 1 and 0 < len(systems[0]) <= _LONGEST_NAME
-        parts, variants["system"] = {systems[0] if named else table.file: keep}, names
-    by_system = []
-    for system, rows in parts.items():
-        own, measures = runs if rows.all() else runs.only(rows), {}
-        for name, key in variants.items():
-            if key is not None:
-                _refuse_variants(own, name, table[key][rows])
-                measures[name] = set(map(canonical, set(table[key][rows]))) - {""}
-        by_system.append(
-            _with_graders(
-                replace(own, system=system, measures=measures), [table[key][rows] for key in graders]
-            )
-        )
-        for name, key in epochs.items() if request.cluster is None and runs.fingerprints is None else ():
-            if len(set(table[key][rows])) > 1 and len(set(own.ids)) == len(own.ids):
-                remarks.block(
-                    "dependent-items",
-                    f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the "
-                    f"ids name runs, give the item's column with {setting('id')} or {setting('cluster')}.",
-                )
-    return by_system
-
-
-def _with_graders(runs: Runs, columns: list[Cells]) -> Runs:
-    """A column such as "judge" may hold a grader's name, or else its grades."""
-    written = (set(map(canonical, set(column))) - GAPS for column in columns)
-    named = [
-        names for names in written if len(names) <= _MOST_GRADERS and not numbers_in(names, (-np.inf, np.inf))
+        parts = {systems[0] if named else table.file: keep}
+        runs.setup.update({"system": table[names]} if systems else {})
+    by_system = [
+        replace(runs if rows.all() else runs.only(rows), system=name) for name, rows in parts.items()
     ]
-    grader = ", ".join(sorted(set().union(*named)))
+    for own, name in product(
+        by_system, _EPOCHS if request.cluster is None and runs.fingerprints is None else ()
+    ):
+        if len(set(own.setup.get(name, ()))) > 1 and len(set(own.ids)) == len(own.ids):
+            remarks.block(
+                "dependent-items",
+                f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the ids "
+                f"name runs, give the item's column with {setting('id')} or {setting('cluster')}.",
+            )
+    return list(map(_described, by_system))
+
+
+def _described(runs: Runs) -> Runs:
+    """The same, with what its columns say of the task, the metric and the grader."""
+    written = {name: set(map(canonical, set(column))) - GAPS for name, column in runs.setup.items()}
+    for name in runs.setup.keys() & {*_VARIANTS, "system"}:
+        _refuse_variants(runs, name, runs.setup[name])
+    # A column such as "judge" may hold a grader's name, or else its grades.
+    columns = (written.get(name, set()) for name in _GRADERS)
+    named = [names for names in columns if len(names) <= _MOST_GRADERS and not numbers_in(names, (-inf, inf))]
+    grader = ", ".join(sorted(written.get("scorer", set()).union(*named)))
     by_model = frozenset(runs.scores) if names_a_model(grader) else runs.by_model
-    return replace(runs, graders=dict.fromkeys(runs.scores, grader), by_model=by_model)
+    graders = dict.fromkeys(runs.scores, grader)
+    return replace(runs, measures=runs.measures | written, graders=graders, by_model=by_model)
 
 
 def _refuse_variants(runs: Runs, name: str, column: Cells) -> None:
@@ -151,18 +150,21 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
             if position is not None or request.score:
                 judges[name] = source.position(f"{system}_{name}") if position is None else position
         answer = answer_column(table, system)
-        plans[system] = (
+        plans[system] = [
             add_human,
             want_grades(table, system, judges, answer),
             want_answers(table, system, answer),
-        )
+        ]
+        plans[system].append(want_setup(table, system, _SETUP))
     if bare and not request.score and not words_of(shared) & set(USUAL["score"]):
         _refuse_predictions(table, bare)
     remarks.notes += [f"{table.file}: Read {listed(bare)} as scores, not as answers."] if bare else []
-    measures = {"metric": {shared}} if bare and not request.score else {}
-    runs = replace(fetch_runs(table, needs_id=False), measures=measures)
+    runs = replace(
+        fetch_runs(table, needs_id=False), measures={"metric": {shared}} if bare and not request.score else {}
+    )
     return [
-        human(answers(scores(replace(runs, system=name)))) for name, (human, scores, answers) in plans.items()
+        _described(reduce(lambda own, add: add(own), plan, replace(runs, system=name)))
+        for name, plan in plans.items()
     ]
 
 
@@ -177,6 +179,8 @@ def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
     for position, labels in zip(others, values[len(systems) :], strict=True):
         classes = numbers_in(labels, request.range)
         alike = len(classes) > 1 and (classes == {0, 1} or classes <= scores or scores <= classes)
+        if not alike and len(labels) == len(own) == 2:  # Such as "spam" and "ham", beside 0 and 1.
+            alike = any(table.go_together(position, min(labels), j, min(own)) for j in positions)
         if alike and scores and (are_verdicts(labels) or not are_verdicts(own)):
             raise ValueError(
                 f"{table.file}: {listed(systems)} could be scores, or answers to set against "
