@@ -100,6 +100,12 @@ def test_a_slice_shown_worse_blocks_until_it_is_allowed():
     assert result.with_blockers(allow="slice-worse")
 
 
+@pytest.mark.parametrize(("margin", "expected"), [(0.05, ["slice-worse"]), (0.15, [])])
+def test_under_a_margin_a_slice_blocks_only_if_it_is_shown_to_lose_more(margin, expected):
+    result = paired([0.5] * 1000, [0.9] * 500 + [0.4] * 500, by=["en"] * 500 + ["sw"] * 500, margin=margin)
+    assert (result.slices[1].verdict, codes(result)) == ("worse", expected)
+
+
 def test_several_candidates_need_all_and_a_blocker_reaches_each():
     ids, good, bad = range(100), [1] * 100, [0] * 100
     mixed = compare_candidates((ids, [0.5] * 100), {"good": (ids, good), "bad": (ids, bad)})

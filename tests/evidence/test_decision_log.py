@@ -86,7 +86,7 @@ def test_the_total_error_cannot_be_changed(path):
 def test_version_1_keeps_opening_and_a_later_version_is_refused(path):
     run_sql(path, FROZEN.read_text())
     with DecisionLog(path) as log:
-        assert [receipt.accepted for receipt in log.receipts()] == [False, True]
+        assert [receipt.verdict["accepted"] for receipt in log.receipts()] == [False, True]
         assert [(delta.release, delta.applied) for delta in log.deltas()] == [(1, False), (2, True)]
         assert log.deltas()[1].posterior == {"Oslo": 0.9, "Lima": 0.1}
         assert log.next_alpha == pytest.approx(0.05 / 12)

@@ -35,7 +35,7 @@ def test_a_certificate_survives_saving(tmp_path, method, table):
 
 def test_version_1_keeps_opening_and_its_fingerprint_keeps_matching():
     receipt = load_receipt(FROZEN)
-    assert receipt.accepted
+    assert receipt.verdict["accepted"]
     assert receipt.calibration == fingerprint(TABLE, records=range(10_000))
 
 
@@ -94,3 +94,22 @@ def test_receipts_need_no_nous():
         [sys.executable, "-c", "import sys; sys.modules['nous'] = None; import truegain.evidence.receipts"],
         check=True,
     )
+
+
+@pytest.mark.parametrize(
+    ("fields", "ships"),
+    [
+        ({"epsilon": 0.0}, False),
+        ({"epsilon": 0.0, "blockers": []}, True),
+        ({"epsilon": 0.02, "warnings": [], "slices": [{"verdict": "undecided"}]}, True),
+        ({"epsilon": 0.02, "warnings": ["The columns seem misaligned."]}, False),
+        ({"epsilon": 0.02, "slices": [{"verdict": "worse"}]}, False),
+        ({"epsilon": None, "per_class": [{"verdict": "better"}]}, True),
+        ({"epsilon": None, "per_class": [{"verdict": "worse"}]}, False),
+        ({"slices": {"topic": []}, "worse_on_a_slice": [], "cannot_tell": 0}, True),
+        ({"slices": {"topic": []}, "worse_on_a_slice": ["new"]}, False),
+        ({"cannot_tell": 3}, False),
+    ],
+)
+def test_an_acceptance_from_before_the_gate_stands_only_if_it_shows_no_blocker(fields, ships):
+    assert issue(VERDICT | fields).accepted is ships

@@ -93,7 +93,7 @@ def test_a_clear_gain_is_certified_over_clusters():
 def test_every_kind_of_column_gives_the_same_result(column, labels):
     old, new = labels
     columns = [old] * 12, [new] * 10 + [old] * 2, [new] * 8 + [old, None, old, None]
-    result = certify_with_gold(*map(column, columns))
+    result = certify_with_gold(*map(column, columns), allow="misplaced-gold")
     assert (result.wins, result.losses, result.labelled_agreements, result.disagreements) == (8, 1, 1, 10)
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["accepted"] is True
     assert "The gold labels are right" in str(result)

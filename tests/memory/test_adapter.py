@@ -8,7 +8,7 @@ import pytest
 from support.governed_memory import create_memory, governed, receipt_for, registered
 
 from truegain.evidence.proposals import Proposal
-from truegain.evidence.receipts import AlteredReceiptError
+from truegain.evidence.receipts import AlteredReceiptError, issue_receipt
 from truegain.memory.adapter import NousAdapter, PolicyMismatchError, StaleSnapshotError, open_offline_memory
 
 REVISED = {"Oslo": 0.9, "Lima": 0.1}
@@ -54,6 +54,14 @@ def test_the_receipt_decides_and_the_decision_survives_a_restart(path, method, b
         assert adapter.log.deltas() == adapter.log.deltas("Ada.location") == [delta]
         assert adapter.log.deltas("Ben.location") == []
     assert nous_part(path) == before
+
+
+def test_an_earlier_releases_acceptance_on_a_judge_alone_revises_nothing(adapter):
+    new = receipt_for(adapter.log)
+    verdict = {name: value for name, value in new.verdict.items() if name != "blockers"}
+    old = issue_receipt(verdict, candidate="filter", incumbent="native", calibration=new.calibration)
+    adapter.log.register(old)
+    assert old.verdict["accepted"] and not adapter.decide(propose(adapter), old).applied
 
 
 def test_nous_carries_on_from_the_revised_belief(adapter):

@@ -1,13 +1,21 @@
-"""What a verdict on a judge's labels assumes."""
+"""What a verdict on class labels assumes, and the signs in a table that it does not hold."""
 
+from collections.abc import Hashable, Iterator, Sequence
+
+from truegain.certification.table import CountTable
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
-from truegain.core.wording import percent
+from truegain.core.spelling import canonical
+from truegain.core.wording import listed, percent
 
 SLICE_ASSUMPTION = (
     "The slices were chosen beforehand, all of them occur, and they do not depend on the labels."
 )
 FAIR_MISTAKES = "have nothing to do with the item or the answers"
+FOR_GRADES = "For grades, use truegain audit, or truegain compare if they are true."
+
+_GRADE_WORDS = frozenset({"correct", "incorrect", "right", "wrong", "partial", "partially correct"})
+_SUSPICIOUS_RUN = 30
 
 
 def list_assumptions(epsilon: float, *, clustered: bool = False) -> tuple[str, ...]:
@@ -36,11 +44,28 @@ def list_assumptions(epsilon: float, *, clustered: bool = False) -> tuple[str, .
     )
 
 
-def judge_only() -> Blocker:
-    """What stands beside a gain that rests on a judge, until the user states how biased it may be."""
-    return Blocker(
-        "judge-only",
-        "This rests on a judge's labels alone. Real judges often favour one model, and their labels cannot "
-        "show it. Have people label a sample, or state the share of labels that may be biased, with "
-        f"{setting('epsilon')}.",
-    )
+def doubts_about_a_judge(table: CountTable, stated_budget: float | None) -> Iterator[Blocker]:
+    """The blockers that stand beside a gain shown by a judge's labels."""
+    if stated_budget is None:
+        yield Blocker(
+            "judge-only",
+            "This rests on a judge's labels alone. Real judges often favour one model, and their labels "
+            "cannot show it. Have people label a sample, or state the share of labels that may be biased, "
+            f"with {setting('epsilon')}.",
+        )
+    yield from grades_as_answers(table.classes)
+    if table.n >= _SUSPICIOUS_RUN and not table.counts[table.report != table.candidate].any():
+        yield Blocker(
+            "judge-copies",
+            "A judge's labels equal the candidate's answers on every row. If one was derived from the other, "
+            "it says nothing about accuracy. Use another judge, or gold labels.",
+        )
+
+
+def grades_as_answers(classes: Sequence[Hashable]) -> Iterator[Blocker]:
+    """A blocker if every class is a word for a grade. It belongs beside a gain."""
+    if {canonical(str(label)) for label in classes} - {""} <= _GRADE_WORDS:
+        yield Blocker(
+            "doubtful-labels",
+            f"The labels {listed(classes)} look like grades, but were read as answers. {FOR_GRADES}",
+        )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
-from truegain.certification.assumptions import SLICE_ASSUMPTION, judge_only, list_assumptions
+from truegain.certification.assumptions import SLICE_ASSUMPTION, doubts_about_a_judge, list_assumptions
 from truegain.certification.betting import BettingRule
 from truegain.certification.certificate import Certificate
 from truegain.certification.diagnosis import diagnose
@@ -181,7 +181,7 @@ def issue(rule: Rule, stated_budget: float | None) -> Certificate:
         diagnosis=None if shown else diagnose(rule, epsilon, interval),
         classes=table.classes,
         notes=table.notes,
-        blockers=(*table.blockers, *([judge_only()] if shown and stated_budget is None else [])),
+        blockers=(*table.blockers, *(doubts_about_a_judge(table, stated_budget) if shown else ())),
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from truegain.certification.assumptions import judge_only
 from truegain.certification.certificate import Certificate, judge_table
 from truegain.certification.certify import certify
 from truegain.core.interval import Interval
@@ -66,9 +65,10 @@ def panel_of(certificates: Mapping[str, Certificate]) -> PanelCertificate:
         for parts in zip(*(one.slices for one in each), strict=True)
     )
     # A judge's own findings block only as far as the panel shares them.
-    blockers = [b for one in each for b in one.blockers if b.code not in ("judge-only", "slice-worse")]
+    sharing = [one for one in each if verdict == "better" or one.verdict != "better"]
+    blockers = [b for one in sharing for b in one.blockers if b.code != "slice-worse"]
     if verdict == "better":
-        blockers += slice_blockers(slices) + ([judge_only()] if least.epsilon is None else [])
+        blockers += slice_blockers(slices)
     channel, *others = least.assumptions
     together = replace(
         least,

@@ -53,7 +53,8 @@ def compare(
         higher_is_better: False for a score such as a rate of errors. The gain is then A minus B.
         clusters: The passage or patient that several items share: a column beside `ids_a`, or a dictionary
             from id to cluster. Each cluster is then one draw, and counts equally.
-        by: Each item's slice, given in the same way. A slice shown worse is a blocker.
+        by: Each item's slice, given in the same way. A slice shown worse, by more than any margin, is a
+            blocker.
         empty: Whether missing scores are refused, treated as absent (``"drop"``), or given the worst
             score (``"lowest"``).
         names: What to call the incumbent and the candidate.
@@ -66,7 +67,8 @@ def compare(
         The scores are taken as true. If they come from a judge that may favour one side, use `Audit`.
 
         Rows that share an id are averaged. An item that one side lacks counts against whichever verdict is
-        claimed, so the verdict holds however it came to be lost.
+        claimed, so the verdict holds however it came to be lost. For the exact method with a margin, that is
+        proved only if items are lost independently of each other.
 
     See Also:
         `compare_candidates`, for several candidates at once.
@@ -132,7 +134,7 @@ def compare_sides(pool: Pool, a: Side, b: Side, design: Design) -> MatchedCompar
 def _doubts_about_a_gain(result: MatchedComparison, pool: Pool, gains: Gains) -> Iterator[Blocker]:
     candidate, means = called(result.names[1]), (result.mean_a, result.mean_b)
     for pieces in result.by.values():
-        yield from slice_blockers(pieces, candidate=candidate)
+        yield from slice_blockers(pieces, candidate=candidate, margin=result.margin)
     if pool.clusters is not None and (per_item := _mean(gains.least[gains.items])) <= -result.margin:
         yield Blocker(
             "cluster-weights",

@@ -65,15 +65,15 @@ def slice_table(
 
 
 def slice_blockers(
-    slices: Sequence[Slice], *, part: str = "slice", candidate: str = "The candidate"
+    slices: Sequence[Slice], *, part: str = "slice", candidate: str = "The candidate", margin: float = 0.0
 ) -> list[Blocker]:
-    """A blocker that names the slices shown worse, if there are any. It belongs beside a "better" alone."""
-    worse = [piece.name for piece in slices if piece.verdict == "worse"]
+    """A blocker that names any slices shown worse by more than `margin`. It belongs beside a "better"."""
+    worse = [piece.name for piece in slices if piece.interval.high < -margin]
     if not worse:
         return []
     subject = f"the {part}" if len(worse) == 1 else f"{counted(len(worse), part)}:"
     message = (
-        f"{candidate} is shown worse on {subject} {listed(worse)}. Mend that, or decide that the overall "
-        "gain is worth it."
+        f"{candidate} is shown worse{', by more than the margin,' if margin else ''} on {subject} "
+        f"{listed(worse)}. Mend that, or decide that the overall gain is worth it."
     )
     return [Blocker("slice-worse", message)]

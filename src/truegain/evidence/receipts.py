@@ -50,7 +50,14 @@ class Receipt:
 
     @property
     def accepted(self) -> bool:
-        return self.verdict["accepted"]
+        """Whether to ship on it. ``verdict["accepted"]`` is what it said when it was issued.
+
+        A receipt from before the gate lists no blockers. It is refused if its own fields show one: a judge
+        alone at a budget of zero, which then went without saying, a warning, a part shown worse, or doubts
+        counted as ties. Get such a verdict afresh, or put it to today's gate with ``truegain verify``.
+        """
+        verdict = self.verdict
+        return verdict["accepted"] and ("blockers" in verdict or not _shows_a_blocker(verdict))
 
     @property
     def alpha(self) -> float:
@@ -129,6 +136,16 @@ def load_receipt(path: str | os.PathLike[str]) -> Receipt:
         raise ValueError(f"{path}: not a truegain receipt, because it is not JSON ({error})") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _shows_a_blocker(verdict: Mapping[str, Any]) -> bool:
+    # An audit keeps its slices by column, and names any loss in "worse_on_a_slice".
+    parts = [*(verdict.get("slices") or ()), *(verdict.get("per_class") or ())]
+    return (
+        verdict.get("epsilon") == 0
+        or any(verdict.get(name) for name in ("warnings", "worse_on_a_slice", "cannot_tell"))
+        or any(isinstance(part, dict) and part.get("verdict") == "worse" for part in parts)
+    )
 
 
 def _hash_of(document: Mapping[str, Any]) -> str:

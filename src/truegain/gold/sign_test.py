@@ -1,12 +1,16 @@
 """A verdict from a few gold labels on the rows where the policies differ. It assumes nothing about noise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, TypeVar
 
-from truegain.certification.assumptions import SLICE_ASSUMPTION
+import numpy as np
+from scipy.special import bdtrc
+
+from truegain.certification.assumptions import SLICE_ASSUMPTION, grades_as_answers
 from truegain.core.checks import check_fraction, check_level
+from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 from truegain.core.results import verdict_of
 from truegain.core.slices import Slice, slice_blockers
@@ -17,6 +21,7 @@ from truegain.gold.parts import class_gains, classes_with_more_errors, slice_gai
 from truegain.gold.table import SKIPPED, GoldTable, read_rows
 
 _Part = TypeVar("_Part", bound=Slice)
+_BEYOND_CHANCE = 0.01
 
 _GOLD_IS_RIGHT = "The gold labels are right, and every column holds answers, not grades of answers."
 _ROW_ASSUMPTIONS = (
@@ -123,7 +128,7 @@ def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> Gol
     verdict = verdict_of(gain.low > 0, gain.high)
     # Any move of a threshold costs one class some recall. It is a harm if it buys too little precision.
     exposed = list(compress(per_class, classes_with_more_errors(worst)))
-    harms = slice_blockers(slices) + slice_blockers(exposed, part="class") if verdict == "better" else []
+    doubts = _doubts_about_a_gain(table, slices, exposed) if verdict == "better" else ()
     assumptions: tuple[str, ...] = _ROW_ASSUMPTIONS if table.clusters is None else _CLUSTER_ASSUMPTIONS
     if table.clusters is not None and table.report is not None:
         assumptions += (_CLUSTER_CHECK_ASSUMPTION,)
@@ -148,8 +153,36 @@ def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> Gol
         per_class=tuple(part for part in per_class if part.n),
         slices=slices,
         notes=table.labels.notes,
-        blockers=(*table.labels.blockers, *harms),
+        blockers=(*table.labels.blockers, *doubts),
     )
+
+
+def _doubts_about_a_gain(
+    table: GoldTable, slices: Sequence[Slice], exposed: Sequence[Slice]
+) -> Iterator[Blocker]:
+    yield from slice_blockers(slices)
+    yield from slice_blockers(exposed, part="class")
+    yield from grades_as_answers(table.labels.classes)
+    if _seems_pasted(table):
+        yield Blocker(
+            "misplaced-gold",
+            "Where the models agree, the gold labels match their answer no more than chance would. If a "
+            "sheet's column was pasted into the table, they are on the wrong rows: match them by id, or give "
+            "`truegain certify` the sheet itself.",
+        )
+
+
+def _seems_pasted(table: GoldTable) -> bool:
+    """A sheet holds only disagreements. Pasted, it falls on all rows alike, and is unrelated to them."""
+    labelled, agree = table.gold >= 0, ~table.disagrees
+    both = labelled & agree
+    labels, trials = table.total(labelled), table.total(both)
+    if labelled.all() or 2 * trials <= labels * table.total(agree) / table.counts.sum():
+        return False
+    frequency = np.bincount(table.gold[labelled], table.counts[labelled], table.n_classes)
+    chance = table.counts[both] @ frequency[table.candidate[both]] / labels / trials
+    matches = table.total(both & (table.gold == table.candidate))
+    return bool(bdtrc(matches - 1, trials, chance) > _BEYOND_CHANCE)
 
 
 def _up_to(worst: _Part, best: _Part) -> _Part:

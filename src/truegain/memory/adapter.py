@@ -96,6 +96,8 @@ class NousAdapter:
     def decide(self, proposal: Proposal, receipt: Receipt, *, timestamp: float | None = None) -> PolicyDelta:
         """Apply the proposal if the receipt accepts its policy, and decline it if not. Both are logged.
 
+        An earlier release's receipt accepts only as far as `Receipt.accepted` says.
+
         A proposal that was decided before gets its recorded decision back, so retrying is always safe,
         even from a new snapshot if the `id` is the same.
         """

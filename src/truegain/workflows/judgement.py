@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from truegain.certification.assumptions import FOR_GRADES
 from truegain.certification.certificate import Certificate
 from truegain.certification.certify import certify, certify_table
 from truegain.certification.panel import panel_of
@@ -15,7 +16,7 @@ from truegain.certification.tabulation import tabulate
 from truegain.core.gate import Blocker, Gate
 from truegain.core.results import Result, Verdict, json_value
 from truegain.core.summary import Names, Summary
-from truegain.core.wording import listed
+from truegain.core.wording import counted, listed
 from truegain.evidence.fingerprints import Fingerprint, digest_rows, fingerprint
 from truegain.evidence.receipts import Receipt, issue_receipt
 from truegain.gold.certificate import GoldCertificate
@@ -24,7 +25,6 @@ from truegain.gold.sign_test import certify_gold_table
 from truegain.gold.table import SKIPPED, GoldTable, read_rows
 from truegain.reading.records import Records
 from truegain.reporting.judges_and_gold import beside_gold, sensitivity
-from truegain.workflows.table_doubts import FOR_GRADES, doubts_about_a_gain
 
 RECEIPT_VERSION = 3
 
@@ -135,8 +135,15 @@ def judge(
 def _blockers(judgement: Judgement) -> Iterator[Blocker]:
     records, result = judgement.records, judgement.deciding
     yield from (*records.blockers, *result.blockers)
-    if result.verdict == "better":
-        yield from doubts_about_a_gain(records, result.interval.low)
+    if result.verdict == "better" and records.lost:
+        # Each lost row could be a loss, and with clusters a whole cluster.
+        units = result.n if records.clusters is None else len(set(records.clusters))
+        if records.lost >= result.interval.low * units:
+            yield Blocker(
+                "missing-rows",
+                f"Left out for want of a match or a label: {counted(records.lost, 'row')}. If the candidate "
+                "is wrong there and the incumbent right, no gain is shown. Supply them.",
+            )
     if records.repeats and records.by_id is not None and result.verdict != "undecided":
         clustered = _tested(records.by_id, {**judgement.test, "method": "betting"})
         if clustered.verdict != result.verdict:

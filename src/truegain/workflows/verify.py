@@ -133,7 +133,7 @@ def verify(
     same_names = (stored.incumbent, stored.candidate) == (again.incumbent, again.candidate)
     if not (same_names and agrees(stored.verdict, again.verdict)):
         return Verification("verdict", "The data match, but they do not give the verdict on the receipt.")
-    return Verification(None, "", result, stored.accepted, blockers=result.gate.blockers)
+    return Verification(None, "", result, stored.verdict["accepted"], blockers=result.gate.blockers)
 
 
 def agrees(stored: Any, computed: Any) -> bool:
