@@ -64,7 +64,7 @@ def test_the_incumbents_grade_serves_every_candidate():
     ],
 )
 def test_doubt_is_about_one_answer_and_counts_against_either_claim(scope, old, new, margin, verdict):
-    audit = Audit(np.zeros(40), np.zeros(40), margin=margin, scope=scope)
+    audit = Audit(np.zeros(40), np.zeros(40), margin=margin, scope=scope, rng=0)
     grade_what_is_wanted(audit, [old] * 40, [new] * 40)
     result = audit.result()
     assert result.verdict == verdict and result.cannot_tell == result.labels > 0
@@ -115,12 +115,12 @@ def test_bad_grades_are_refused(options, cause):
 @pytest.mark.parametrize("scope", SCOPES)
 def test_grades_and_preferences_are_never_mixed(scope):
     nothing, marks = np.zeros(9), np.where(np.arange(9) < 2, 3, np.nan)
-    graded = Audit(nothing, nothing, human=(marks, marks - 1), score_range=(1, 5), scope=scope)
+    graded = Audit(nothing, nothing, human=(marks, marks - 1), score_range=(1, 5), scope=scope, rng=0)
     first, second = graded.next_items(2)
     with pytest.raises(ValueError, match="never both"):
         graded.record(first, preference="candidate")
     graded.record(second, preference="cannot tell")
-    preferred = Audit(nothing, nothing, score_range=(1, 5), scope=scope)
+    preferred = Audit(nothing, nothing, score_range=(1, 5), scope=scope, rng=0)
     first, second = preferred.next_items(2)
     preferred.record(first, preference="candidate")
     with pytest.raises(ValueError, match="never both"):

@@ -75,7 +75,9 @@ def test_a_slice_shown_worse_blocks_a_gain(options):
     grades = (1.0 * harmed, 1.0 * ~harmed)
     human = grades if "human_is_random" in options else None
     for allow, standing in [((), ["slice-worse"]), (["slice-worse"], [])]:
-        audit = Audit(np.zeros(600), np.zeros(600), human=human, by={"law": harmed}, allow=allow, **options)
+        audit = Audit(
+            np.zeros(600), np.zeros(600), human=human, by={"law": harmed}, allow=allow, rng=0, **options
+        )
         grade_what_is_wanted(audit, *grades)
         result = audit.result()
         assert (result.verdict, codes(result), bool(audit)) == ("better", standing, not standing)
@@ -99,6 +101,14 @@ def test_an_estimate_outside_the_interval_is_left_there_with_a_note():
     result = audit.result()
     assert result.estimate < 0 < result.interval.low
     assert any("outside the interval" in note for note in result.summary().notes)
+
+
+def test_on_a_set_with_no_judge_a_new_model_does_not_get_last_weeks_order():
+    nothing = np.zeros((2, 300))
+    first, second = Audit(*nothing, scope="set"), Audit(*nothing, scope="set")
+    assert list(first.next_items(30)) != list(second.next_items(30))
+    assert list(first.next_items(30)) == list(Audit(*nothing, scope="set", rng=first.seed).next_items(30))
+    assert Audit(*POOL.judged, scope="set").seed == Audit(*nothing).seed == 0
 
 
 def test_on_a_set_labelling_can_go_on_to_the_exact_gain():

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,7 +51,8 @@ class Audit:
             cluster counts equally. On a set every row counts once.
         by: Named columns to slice by. A slice shown worse blocks acceptance.
         allow: The codes of blockers that you have settled.
-        rng: The seed. The same scores, seed and answers give the same audit on any platform.
+        rng: The seed. The same scores, seed and answers give the same audit on any platform. By default it
+            is 0; but on a set with no judge it is drawn afresh, or each new model would get the same order.
         strategy: The name and version of the rule that chooses items and bets; by default the newest.
 
     Notes:
@@ -106,7 +107,7 @@ class Audit:
         clusters: ArrayLike | None = None,
         by: Mapping[Hashable, ArrayLike] | None = None,
         allow: str | Iterable[str] = (),
-        rng: Seed = 0,
+        rng: Seed | Literal["auto"] = "auto",
         strategy: str | None = None,
     ):
         self._family = AuditFamily(

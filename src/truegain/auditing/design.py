@@ -23,6 +23,7 @@ from truegain.auditing.pool import (
     check_draws,
     key_of,
     number_within,
+    seed_for_a_set,
 )
 from truegain.auditing.sample_contest import SampleContest
 from truegain.auditing.sampling import Floats
@@ -64,7 +65,7 @@ class Design:
         identical: Any,
         missing: Any,
         clusters: ArrayLike | None,
-        rng: Seed,
+        rng: Seed | Literal["auto"],
         strategy: str | None,
     ):
         if not isinstance(candidates, Mapping) or not candidates:
@@ -72,7 +73,7 @@ class Design:
         if scope not in ("population", "set"):
             raise ValueError(f"{setting('scope')} must be 'population' or 'set', got {scope!r}")
         question = Question.checked(alpha, margin, score_range)
-        self.scope, self.random, self.seed = scope, bool(human_is_random), as_seed(rng)
+        self.scope, self.random = scope, bool(human_is_random)
         self.budget = None if budget is None else check_whole(budget, "budget", least=1)
         self.tolerance = number_within(tolerance, "tolerance", 0, question.width)
         if self.tolerance and scope != "set":
@@ -93,6 +94,10 @@ class Design:
             {"incumbent": incumbent, **columns} if bar is None else columns, bar is not None
         )
         rows = self.scores.shape[1]
+        if scope == "set":
+            self.seed = seed_for_a_set(rng, self.scores[1:])
+        else:
+            self.seed = as_seed(0 if rng == "auto" else rng)
         given = {
             "human": _by_system(human, candidates, "human"),
             "missing": _by_system(missing, candidates, "missing"),

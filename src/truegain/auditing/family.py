@@ -63,7 +63,7 @@ class AuditFamily:
         clusters: ArrayLike | None = None,
         by: Mapping[Hashable, ArrayLike] | None = None,
         allow: str | Iterable[str] = (),
-        rng: Seed = 0,
+        rng: Seed | Literal["auto"] = "auto",
         strategy: str | None = None,
     ):
         self._allow = checked_codes(allow)

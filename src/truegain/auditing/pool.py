@@ -92,6 +92,17 @@ def as_seed(rng: Seed) -> int:
     return int(rng)
 
 
+def seed_for_a_set(rng: Seed | Literal["auto"], scores: Floats) -> int:
+    """As `as_seed`, given scores shaped (system, row, judge). "auto" is 0 if they can key the draws.
+
+    With no judge, a new model would get the order of last week's audit, whose first items its authors saw.
+    """
+    if not isinstance(rng, str) or rng != "auto":
+        return as_seed(rng)
+    varies = np.fmax.reduce(scores, axis=1) > np.fmin.reduce(scores, axis=1)
+    return as_seed(0 if varies.any(axis=1).all() else None)
+
+
 def as_judge_scores(scores: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Floats:
     """Return scores shaped (rows, judges), with NaN for missing ones."""
     try:

@@ -144,7 +144,7 @@ class AuditResult(Result):
 
     def _amount(self, gain: float) -> str:
         width = self.interval.high - self.interval.low or (self.score_range[1] - self.score_range[0]) / 10
-        return figure(gain * self._scale, width * self._scale)
+        return figure(round(gain, 8) * self._scale, width * self._scale)
 
     def _facts(self, names: Names) -> list[tuple[str, str]]:
         level = f"({percent(1 - 2 * self.alpha)} confidence)"
@@ -252,7 +252,9 @@ class AuditResult(Result):
             f"{setting('scope', 'set')} reuses these grades to say which is better on these items alone."
         )
         if self.next_budget is None:
-            return f"Only a larger, fresh set of items can settle it. An audit with {on_the_set}"
+            return (
+                f"To settle this question, audit a larger, fresh set of items. Or an audit with {on_the_set}"
+            )
         return (
             f"To go on, extend the budget to {self.next_budget:,}. The labels so far are reused, but the "
             f"test is stricter. Or an audit with {on_the_set}"
