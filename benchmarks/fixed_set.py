@@ -9,14 +9,16 @@ arrive in a random order, or else in the order of their names.
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from tabulate import tabulate
 
 from truegain import Audit, Ranking
-from truegain.auditing.set_betting import SET_STRATEGIES, SetStrategy
+from truegain.auditing.set_betting import SET_STRATEGIES, SET_STRATEGY, SetStrategy
 from truegain.experiments.field_tables import JUDGED
-from truegain.experiments.fixed_set.benches import RANKED, Bench, chosen_pairs, load_bench
+from truegain.experiments.fixed_set.benches import RANKED, Bench, chosen_pairs, load_bench, made_up
+from truegain.experiments.fixed_set.laws import tuning_pairs
 from truegain.experiments.fixed_set.trials import SEASON_TOLERANCE, quick_audit, rank, season
 
 POOL = 3_000
@@ -116,6 +118,24 @@ def speed(items: int, models: int, steps: int = 300) -> None:
     )
 
 
+def tuning(runs: int) -> None:
+    """On the simulated laws, the labels with each constant halved or doubled, over those as released."""
+    benches = [made_up(*pair) for pair in tuning_pairs().values()]
+
+    def labels(rule: SetStrategy) -> float:
+        SET_STRATEGIES["trial"] = rule
+        counts = [
+            [quick_audit(each, seed, strategy="trial").labels for seed in range(runs)] for each in benches
+        ]
+        return np.exp(np.log(np.mean(counts, axis=1)).mean())
+
+    released = SET_STRATEGIES[SET_STRATEGY]
+    usual = labels(released)
+    for name in ("steering", "rarity", "oddness", "slope", "spread", "boldness", "caution"):
+        changed = (replace(released, **{name: getattr(released, name) * times}) for times in (0.5, 2))
+        print("{}: halved {:.3f}, doubled {:.3f}".format(name, *(labels(rule) / usual for rule in changed)))
+
+
 JOBS = {
     "pairs": ("One pair: labels", pairs, JUDGED, (50, 25)),
     "best": ("The best of many: share of distinct answers graded", best_of_many, RANKED, (20, 4)),
@@ -124,7 +144,7 @@ JOBS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", nargs="+", choices=[*JOBS, "speed"], default=[*JOBS, "speed"])
+    parser.add_argument("--jobs", nargs="+", choices=[*JOBS, "speed", "tuning"], default=[*JOBS, "speed"])
     parser.add_argument("--times", type=int, default=1, help="multiply the number of runs")
     options = parser.parse_args()
     for column, (job, (title, measure, names, counts)) in enumerate(JOBS.items()):
@@ -140,6 +160,8 @@ if __name__ == "__main__":
             )
             print(f"{title}, {size}; {runs} runs, ± one standard error")
             print(tabulate(rows, headers="keys", disable_numparse=True), end="\n\n", flush=True)
+    if "tuning" in options.jobs:
+        tuning(10 * options.times)
     if "speed" in options.jobs:
         for items, models in ((3_000, 2), (3_000, 50), (1_000_000, 2), (1_000_000, 5)):
             speed(items, models)

@@ -19,7 +19,7 @@ _BISECTIONS = 45
 
 @dataclass(frozen=True)
 class SetStrategy:
-    """Constants chosen on simulated laws. They bear on the number of labels, never on validity.
+    """Constants that bear on the number of labels, never on validity. Most were tuned on simulated laws.
 
     A released strategy never changes: an audit stores its name, and a better one gets a new name.
 
