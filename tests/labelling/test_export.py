@@ -116,11 +116,64 @@ def test_true_classes_come_back():
     assert grades("b.audit") == grades(audit) and len(grades(audit)) == 12
 
 
-def test_a_preference_is_not_exported_as_a_grade():
-    audit = audit_of("one", "other", ask="better")
-    fill_and_load(audit, better="1")
-    rows = exported(audit)
-    assert "grade" not in rows[0] and {rows[0]["preference"], rows[1]["preference"]} == {"better", "worse"}
+@pytest.mark.parametrize("direction", ["--higher-is-better", "--lower-is-better"])
+@pytest.mark.parametrize("pick", ["1", "tie", "?"])
+def test_preferences_come_back_whichever_side_their_answers_are_on(direction, pick):
+    paths, options = write_logs(), ("--ask", "better", direction)
+    fill_and_load(audit := started(paths, *options), better=pick)
+    assert exported(audit)
+    again = (*options, "--human", "out.jsonl", "--allow", "swapped")
+    assert grades(started(paths, *again, out="b.audit")) == grades(audit)
+    swapped = {(name, 1 - system): grade for (name, system), grade in grades(audit).items()}
+    assert grades(started(paths[::-1], *again, out="c.audit")) == swapped
+
+
+def test_half_of_a_preference_is_refused():
+    paths = write_logs()
+    fill_and_load(audit := started(paths, "--ask", "better"), better="1")
+    Path("half.jsonl").write_text(json.dumps(exported(audit)[0]))
+    run = begin(paths, "--ask", "better", "--human", "half.jsonl", out="b.audit")
+    assert run.status == 2 and "one preference" in run.err
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("--grades", 0, 1, 2),
+        ("--grades", 1, 0, "--lower-is-better"),
+        ("--grades", 0, 1, "--instructions", "Is it polite?"),
+        ("--ask", "better"),
+        ("--grades", 0, 1, "--human-is-random"),
+    ],
+    ids=lambda change: " ".join(map(str, change)),
+)
+def test_an_export_is_refused_under_other_terms(change):
+    paths = write_logs()
+    fill_and_load(audit := started(paths, "--grades", 0, 1), grade_1="1", grade_2="0")
+    assert exported(audit)
+    run = begin(paths, "--human", "out.jsonl", *change, out="b.audit")
+    assert run.status == 2 and "grade_key" in run.err
+
+
+def test_without_its_key_an_export_is_any_table_of_grades():
+    paths = write_logs()
+    fill_and_load(audit := started(paths))
+    Path("plain.json").write_text(json.dumps([row | {"grade_key": ""} for row in exported(audit)]))
+    second = started(paths, "--human", "plain.json", "--instructions", "Reworded", out="b.audit")
+    assert grades(second) == grades(audit)
+
+
+def test_an_exported_grade_is_left_out_once_its_reference_changes():
+    fill_and_load(audit := started(write_logs(edit=lambda system, row: row | {"reference": "old"})))
+    changed = exported(audit)[0]["id"]
+    paths = write_logs(edit=lambda system, row: row | {"reference": "new" if row["id"] == changed else "old"})
+    kept = {place: grade for place, grade in grades(audit).items() if place[0] != changed}
+    assert grades(started(paths, "--human", "out.jsonl", out="b.audit")) == kept != {}
+
+
+def test_a_record_has_nothing_to_export():
+    open_audit(audit_of("one", "other")).save_record("r.json")
+    assert truegain("audit", "export", "r.json", "--out", "g.csv").status == 2
 
 
 def test_an_empty_export_has_its_columns_and_nothing_is_overwritten():

@@ -22,7 +22,7 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         with AuditFile(path) as file:
             if file.is_record:
                 raise ValueError(f"{path} is an audit's record, which holds no answers. Give the audit file")
-            if not (alike := _terms(file.settings) == _terms(settings)):
+            if not (alike := grading_terms(file.settings) == grading_terms(settings)):
                 unlike.append(path.name)
             for item, graded, dated in _grades_in(file):
                 subjects.add(_subject(item))
@@ -33,7 +33,7 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         earlier = list(item.earlier or [None] * len(item.answers))
         for system, answer in enumerate(item.answers):
             gradable = not item.absent if settings.ask == "better" else answer is not None
-            if gradable and (grades := found.get(graded := _graded(settings, item, system))):
+            if gradable and (grades := found.get(graded := what_is_graded(settings, item, system))):
                 if earlier[system] is None:
                     earlier[system] = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
                     reused.add(graded)
@@ -51,7 +51,7 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
     return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
 
 
-def _terms(settings: Settings) -> Hashable:
+def grading_terms(settings: Settings) -> Hashable:
     scale = sorted(settings.choices) if settings.ask == "class" else settings.choices
     return settings.ask, tuple(scale), tuple(settings.grades), tuple(settings.instructions.split())
 
@@ -61,7 +61,7 @@ def _subject(item: Item) -> Hashable:
     return item.question or ("id", item.id), item.reference
 
 
-def _graded(settings: Settings, item: Item, system: int) -> Hashable:
+def what_is_graded(settings: Settings, item: Item, system: int) -> Hashable:
     """What a system's grade is a grade of. A preference is about two answers."""
     answer = item.answers[system]
     if settings.ask == "class":
@@ -83,7 +83,7 @@ def _grades_in(file: AuditFile) -> Iterator[tuple[Item, Hashable, _Dated]]:
             tie = settings.ask == "better" and grades == [0, 0]  # as version 1 wrote one
             for system, grade in enumerate(grades):
                 if grade is not None:
-                    yield item, _graded(settings, item, system), (at, 0.5 if tie else grade)
+                    yield item, what_is_graded(settings, item, system), (at, 0.5 if tie else grade)
         for answer in by_row.get(row, ()) if settings.ask == "class" else ():
             if answer.picks and (pick := answer.picks[0]) is not None:  # The true class grades every other.
                 for place, label in enumerate(settings.choices):

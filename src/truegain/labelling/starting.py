@@ -14,6 +14,7 @@ from truegain.core.wording import counted, named
 from truegain.evidence.audit_contents import Grade, Item, Settings
 from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
+from truegain.labelling.exported import with_exported
 from truegain.labelling.masking import give_aways
 from truegain.labelling.scales import USUAL_ASK, choices_for
 from truegain.reading.grades import grade_value
@@ -48,6 +49,8 @@ def lay_out(
     )
     _check_question(settings, items)
     laid_out = [_item(items, row, settings) for row in range(len(items.ids))]
+    if items.exported:
+        settings, laid_out = with_exported(settings, laid_out, items.exported)
     # On a fixed set every item counts once, however it depends on the others.
     moot = "dependent-items" if settings.scope == "set" else None
     blockers = [each for each in items.blockers if each.code != moot]
@@ -58,7 +61,7 @@ def lay_out(
         settings,
         salt=_salt(laid_out) if settings.scope == "set" else 0,
         masked=give_aways(list(zip(items.systems, items.logged_names, strict=True)), laid_out),
-        notes=[_without_home(note) for note in (*items.notes, *_notes(items, laid_out))],
+        notes=[_without_home(note) for note in (*items.notes, *settings.notes, *_notes(items, laid_out))],
         blockers=[
             replace(each, message=_without_home(each.message))
             for each in (*blockers, *check_answers(settings, laid_out))
@@ -77,7 +80,8 @@ def _check_question(settings: Settings, items: Items) -> None:
         raise ValueError(
             f"picking the better answer fits an incumbent and one candidate. Use {setting('ask', 'grade')}"
         )
-    if items.request.human is not None and settings.ask != USUAL_ASK[items.kind]:
+    typed = any(runs.human is not None and any(runs.human) for runs in items.runs)
+    if typed and settings.ask != USUAL_ASK[items.kind]:
         raise ValueError(
             f"the grades in {setting('human')} answer another question than {setting('ask', settings.ask)}"
         )

@@ -18,7 +18,8 @@ from truegain.reading.runs import Cells, Remarks, cells
 from truegain.reading.score_columns import open_score_table
 
 Row = dict[str, str]
-_WHOSE = {"answer_key", "answer", "system"}
+GRADE_KEY = "grade_key"
+_WHOSE = {GRADE_KEY, "answer_key", "answer", "system"}
 
 
 def answer_key(response: Response) -> str:
@@ -51,7 +52,7 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
             columns[role] = table.want(table.role(role) if position is None else position)
         if (ids := columns.pop("id")) is None:
             raise table.undecided("id")
-        columns |= {role: table.want(find(role)) for role in ("answer_key", "counts")}
+        columns |= {role: table.want(find(role)) for role in (GRADE_KEY, "answer_key", "counts")}
         table.fetch(ids)
     rows = [
         {role: table[key][k] for role, key in columns.items() if key}
@@ -129,6 +130,9 @@ def _matched(
 ) -> Iterator[tuple[int, Response, str]]:
     names = [system.system for system in joined.systems]
     rows, places = graded_rows(request, names), {name: item for item, name in enumerate(joined.ids)}
+    remarks.exported = [row for row in rows if row.get(GRADE_KEY)]
+    if not (rows := [row for row in rows if not row.get(GRADE_KEY)]) and remarks.exported:
+        return
     if request.preference:
         raise ValueError(f"grades of single answers cannot stand for {setting('preference')}")
     unused = 0

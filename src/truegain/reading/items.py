@@ -67,6 +67,7 @@ class Items:
         notes: Sentences on how the files were read.
         blockers: What could overturn a verdict.
         doubts: For those blockers that can be worked out both ways, the other way.
+        exported: The rows of `audit export` among people's grades, which only an audit can match.
     """
 
     request: Request
@@ -86,6 +87,7 @@ class Items:
     notes: list[str]
     blockers: list[Blocker]
     doubts: dict[Blocker, Doubt]
+    exported: list[dict[str, str]]
 
     @property
     def ids(self) -> Cells:
@@ -272,6 +274,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
         notes=remarks.notes,
         blockers=list(dict.fromkeys(remarks.blockers)),
         doubts=remarks.doubts,
+        exported=remarks.exported,
     )
 
 

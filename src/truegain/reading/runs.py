@@ -121,6 +121,7 @@ class Remarks:
     blockers: list[Blocker] = field(default_factory=list)
     doubts: dict[Blocker, Doubt] = field(default_factory=dict)
     classes: tuple[str, ...] = ()
+    exported: list[dict[str, str]] = field(default_factory=list)
 
     def block(self, code: str, message: str, doubt: Doubt | None = None) -> None:
         self.blockers.append(blocker := Blocker(code, message))

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,11 +15,12 @@ from truegain.core.files import save_new
 from truegain.core.settings import setting
 from truegain.core.summary import Summary
 from truegain.core.wording import counted
-from truegain.evidence.audit_contents import CANNOT_TELL, Item, Settings
-from truegain.evidence.audit_state import AuditState, Graded
+from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings
+from truegain.evidence.audit_state import AuditState
 from truegain.labelling.desk import Desk
+from truegain.labelling.exported import grade_key, scale_in_words
 from truegain.labelling.sheets import delimited
-from truegain.reading.human import answer_key
+from truegain.reading.human import GRADE_KEY, answer_key
 from truegain.reading.transcripts import as_text
 from truegain.reporting.transcript_text import response_text
 from truegain.workflows.done import Done
@@ -40,6 +41,8 @@ def export_audit(
     if (suffix := (out := Path(out)).suffix.lower()) not in _SUFFIXES:
         raise ValueError(f"{setting('out')} must end in .csv, .jsonl or .parquet, got {out.name}")
     with Desk(Path(path)) as desk:
+        if desk.file.is_record:
+            raise ValueError(f"{path} is an audit's record, which holds no text. Give the audit file")
         if disagreements and not desk.settings.judges:
             raise ValueError(f"{path} has no judge, so {setting('disagreements')} does not apply")
         desk.settle_overdue()
@@ -60,11 +63,9 @@ def export_audit(
 
 def _columns(settings: Settings) -> dict[str, str]:
     """Each column's type, in the order of a row."""
-    # A preference belongs to a pair of answers, and must not be read back as the grade of one.
-    verdict = "preference" if settings.ask == "better" else "grade"
-    texts = ("id", "system", "question", "reference", "answer", "transcript", verdict)
+    texts = ("id", "system", "question", "reference", "answer", "transcript", "grade")
     columns = dict.fromkeys(texts, "VARCHAR") | {"value": "DOUBLE", "counts": "BOOLEAN"}
-    columns |= dict.fromkeys(("labeller", "graded_at", "answer_key"), "VARCHAR")
+    columns |= dict.fromkeys(("labeller", "graded_at", "answer_key", GRADE_KEY), "VARCHAR")
     for judge in settings.judges:
         while {judge.lower(), f"{judge}_explanation".lower()} & set(map(str.lower, columns)):
             judge = f"judge_{judge}"
@@ -82,27 +83,25 @@ def _rows(state: AuditState) -> Iterator[tuple[list[Any], bool]]:
         for graded in sorted(grades, key=lambda graded: graded.system):
             if (answer := item.answers[graded.system]) is None:
                 continue
-            word, value = _verdict(settings, graded, grades)
+            # Version 1 wrote a tie as two losses.
+            tie = settings.ask == "better" and [each.grade for each in grades] == [0, 0]
+            word, value = _verdict(settings, 0.5 if tie else graded.grade)
             at = graded.at and datetime.fromtimestamp(graded.at, UTC).isoformat(timespec="seconds")
             transcript = response_text(answer) if answer.turns or answer.shown else ""
             texts = (item.id, settings.systems[graded.system], item.question, item.reference, answer.text)
             cells = [*map(as_text, (*texts, transcript, word)), value, not graded.second]
-            cells += [as_text(graded.who), at or "", answer_key(answer), *_judges_view(item, graded.system)]
+            cells += [as_text(graded.who), at or "", answer_key(answer)]
+            cells += [grade_key(settings, item, graded.system), *_judges_view(item, graded.system)]
             judged = {settings.judges_grade(item, graded.system, j) for j in range(len(settings.judges))}
             yield cells, value is not None and bool(judged - {None, value})
 
 
-def _verdict(settings: Settings, graded: Graded, beside: Sequence[Graded]) -> tuple[str, float | None]:
+def _verdict(settings: Settings, grade: Grade) -> tuple[str, float | None]:
     """A grade in the words of its scale, and as a number."""
-    if isinstance(grade := graded.grade, str):
+    if isinstance(grade, str):
         return CANNOT_TELL, None
-    if settings.ask == "better":
-        if all(other.grade == grade for other in beside):
-            return "tie", 0.5
-        return ("better", 1.0) if grade == settings.grades[-1] else ("worse", 0.0)
-    if settings.ask == "grade" and grade in settings.grades:
-        return settings.choices[settings.grades.index(grade)], float(grade)
-    return repr(grade).removesuffix(".0"), float(grade)
+    words, values = scale_in_words(settings)
+    return words[values.index(grade)] if grade in values else repr(grade).removesuffix(".0"), float(grade)
 
 
 def _judges_view(item: Item, system: int) -> Iterator[Any]:
