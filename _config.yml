@@ -45,6 +45,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal
+    napoleon_attr_annotations: false
     napoleon_use_ivar: true
     python_use_unqualified_type_names: true
     toc_object_entries: false

@@ -22,7 +22,8 @@ from truegain.publishing.pipeline.tools import DEAD_KERNEL_STATUS, LOG, RESULT, 
 
 # Long chapters start first, so that no core idles at the end; the studies lead, since others wait for them.
 _START_FIRST = (
-    *("minigrid", "mutable_state", "audit", "fixed_set", "sharper", "own_data", "real_noise", "scorecard"),
+    *("minigrid", "mutable_state", "audit_trials", "sharper", "audit", "real_noise", "scorecard"),
+    *("fixed_set", "own_data", "certification", "witnesses"),
 )
 
 _ONE_CORE = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
