@@ -241,6 +241,7 @@ def test_grades_from_one_to_five_give_a_gain_on_that_scale():
         (["--best", "--ask", "better"], "--ask grade"),
         (["--at-least", 0.5, "--at-most", 0.7], "disagree"),
         (["--at-least", 0.5], "one"),
+        (["--at-least", 0.5, "--margin", 0.1], "Move the bar"),
         (["--human-is-random"], "--human"),
         (["--human", "absent", "--higher-is-better"], "absent"),
         (["--reuse", "absent.audit"], "absent.audit"),

@@ -46,7 +46,6 @@ def test_the_documented_job(models, options, labelled, code):
         truegain("audit", "sheet", "release.audit", "--out", "sheet.csv")
         filled = save(by_arithmetic(fill("sheet.csv")))
         assert truegain("audit", "load", "release.audit", filled, "--who", "Ana").status == 0
-    Path("audits").mkdir()
     assert truegain(*shlex.split(re.search(r"```sh\n(.*?)```", PAGE, re.S)[1])[1:]).status == 0
     Path("release.audit").unlink()
 
@@ -57,8 +56,8 @@ def test_the_documented_job(models, options, labelled, code):
     variables = os.environ | {"GITHUB_STEP_SUMMARY": "summary.md", "PATH": f".:{os.environ['PATH']}"}
     assert subprocess.run(["bash", "-e", "-c", gate], env=variables).returncode == code
     if code != 2:
-        assert truegain("verify", "receipt.json", "audits/release.json").status == code
-        for name in ("audits/release.json", "summary.md", "verdict.html", "receipt.json"):
+        assert truegain("verify", "receipt.json", "release-record.json").status == code
+        for name in ("release-record.json", "summary.md", "verdict.html", "receipt.json"):
             text = Path(name).read_text().replace("\\", "")
             assert "new-model" in text and not re.search(r"double \d|It is \d|\bAna\b", text)
 

@@ -191,3 +191,67 @@ def test_a_random_sample_takes_no_reused_grades():
     logs = write_logs(n=40, edit=with_human(lambda *_: True))
     run = begin(logs, "--human", "human", "--human-is-random", "--reuse", started(logs), out="b.audit")
     assert run.status == 2 and not Path("b.audit").exists()
+
+
+@pytest.mark.parametrize("table", [False, True])
+@pytest.mark.parametrize("scope", ["population", "set"])
+def test_equal_answers_and_crashes_do_not_join_a_random_sample(scope, table):
+    """The incumbent is graded in full, and the candidate on 60 items. It is 10 points worse."""
+
+    def edit(system, row):
+        number = int(row["id"][5:])
+        answer = "poor" if system and number % 9 == 0 else "good"
+        crashed = not system and number % 91 == 1
+        human = "" if crashed or (system and number % 7) else int(answer == "good")
+        return row | {"answer": "" if crashed else answer, JUDGE: "" if crashed else 0.5, "human": human}
+
+    logs = write_logs(n=420, edit=edit)
+    rows = [[row[0], Path(log).stem, row[-1]] for log in logs for row in read_csv(log)[1:]]
+    apart = ("--human-file", write_csv("grades.csv", rows, ["id", "system", "human"])) if table else ()
+    options = (
+        "--human",
+        "human",
+        "--human-is-random",
+        "--margin",
+        0.05,
+        "--empty",
+        "lowest",
+        "--scope",
+        scope,
+    )
+    fields = status(started(logs, *options, *apart), "--json").fields
+    assert sum(grades[1] is not None for grades in earlier_grades("a.audit").values()) == 60
+    assert fields["verdict"] != "better" and fields["interval"]["low"] < -0.1
+    assert fields["finished"] or scope == "set"
+
+
+def test_crashes_that_a_sample_could_not_grade_still_count_against_a_bar():
+    def edit(system, row):
+        crashed = row["topic"] == "rare"
+        return row | (
+            {"answer": "", JUDGE: "", "human": ""}
+            if crashed
+            else {"human": 1 if row["id"] < "case-2" else ""}
+        )
+
+    options = ("--at-least", 0.9, "--human", "human", "--human-is-random", "--empty", "lowest")
+    assert status(started(write_logs((1,), edit=edit), *options)).status == 1
+
+
+@pytest.mark.parametrize("question", [("--scope", "set"), ("--best",)])
+def test_starting_the_same_audit_again_gives_it_no_second_chance(question):
+    logs, files = write_logs((0.6, 0.65), edit=with_human(lambda system, row: row["id"].endswith("7"))), []
+    for week, budget in enumerate((20, 20, 40)):
+        reuse = ("--reuse", *files) if files else ()
+        files.append(
+            started(logs, *question, "--human", "human", "--budget", budget, *reuse, out=f"{week}.audit")
+        )
+        assert len({id for id, *_ in grade(files[-1])}) == (20, 0, 20)[week]
+    whole = graded_status(started(logs, *question, "--human", "human", "--budget", 40)).fields
+    truegain("audit", "record", files[-1], "--out", "record.json")
+    for again in (status(file, "--json").fields for file in (files[-1], "record.json")):
+        assert (again.get("interval"), again["scores"], again["labels"]) == (
+            whole.get("interval"),
+            whole["scores"],
+            20,
+        )

@@ -104,6 +104,8 @@ class Item:
         explanations: The judges' reasons; empty if there are none.
         earlier: The grades that existed at the start; empty if there are none.
         absent: The systems that did not run this item.
+        recalled: The systems whose earlier grade counts only once a draw falls on it. That is how an audit
+            that repeats another keeps its draws.
     """
 
     id: str
@@ -116,6 +118,7 @@ class Item:
     explanations: list[list[str]] = field(default_factory=list)
     earlier: list[Grade | None] = field(default_factory=list)
     absent: list[int] = field(default_factory=list)
+    recalled: list[int] = field(default_factory=list)
 
     def first_alike(self) -> list[int]:
         """For each system, the first that gave the very same answer. An absent one is like no other."""

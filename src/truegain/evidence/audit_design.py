@@ -16,6 +16,7 @@ class Design:
     def __init__(self, settings: Settings, items: Iterable[Item]) -> None:
         self.settings, self.columns = settings, defaultdict[str, list[str]](list)
         self.earlier: dict[int, list[Grade | None]] = {}
+        self.recalled: dict[int, list[int]] = {}
         self.ids: list[str] = []
         scores, alike, clusters, absent, crashed = [], [], [], [], []
         for row, item in enumerate(items):
@@ -27,6 +28,8 @@ class Design:
                 self.columns[name].append(value)
             if item.earlier:
                 self.earlier[row] = item.earlier
+            if item.recalled:
+                self.recalled[row] = item.recalled
             if None in item.answers:
                 absent += [(system, row) for system in item.absent]
                 crashed += [
@@ -38,13 +41,27 @@ class Design:
         self.absent, self.crashed = np.zeros((2, *self.alike.shape), bool)
         for flags, places in ((self.absent, absent), (self.crashed, crashed)):
             flags[tuple(np.array(places, int).reshape(-1, 2).T)] = True
+        self.missing = self.absent.copy()
+        if (
+            settings.human_is_random
+        ):  # A crash has no grade, so nothing shows that a sample kept those it drew.
+            self.missing[-len(settings.candidates) :] |= self.crashed[-len(settings.candidates) :]
+        if settings.ask == "better":  # Neither answer can be preferred without the other.
+            self.missing |= self.missing.any(axis=0)
+        # The statistics number a bar as system 0.
+        self.shift = int(settings.bar is not None)
 
     def begin(self, *, version: int = 2) -> AuditFamily | Ranking:
         """The audit before any new grade."""
+        engine = self._engine(version)
+        for row, systems in self.recalled.items():
+            grades: dict[int, Any] = {system + self.shift: self.earlier[row][system] for system in systems}
+            engine.record_grades(row, grades)
+        return engine
+
+    def _engine(self, version: int) -> AuditFamily | Ranking:
         settings, names = self.settings, self.settings.candidates
-        human, missing = self._human(version), self.absent
-        if settings.ask == "better":  # Neither answer can be preferred without the other.
-            missing = missing | missing.any(axis=0)
+        human, missing = self._human(version), self.missing
 
         def by_name(values: Any) -> dict[str, Any]:
             return dict(zip(names, values[-len(names) :], strict=True))
@@ -74,13 +91,16 @@ class Design:
 
     def _human(self, version: int) -> Any:
         """The earlier grades, and the worst for each crash, which nobody need be asked about."""
-        crashed = self.crashed & (version > 1 and self.settings.ask != "better")
-        if self.settings.human_is_random:  # A crash outside the sample must not pass for a part of it.
-            crashed &= np.isin(np.arange(len(self.ids)), list(self.earlier))
+        crashed = self.crashed & ~self.missing & (version > 1 and self.settings.ask != "better")
         if not (self.earlier or crashed.any()):
             return None
-        grades = np.full(self.alike.shape, np.nan, object)
+        grades, given = np.full(self.alike.shape, np.nan, object), np.zeros_like(crashed)
         for row, earlier in self.earlier.items():
-            grades[:, row] = [np.nan if grade is None else grade for grade in earlier]
+            for system, grade in enumerate(earlier):
+                if grade is not None and system not in self.recalled.get(row, ()):
+                    grades[system, row], given[system, row] = grade, True
+        if self.settings.human_is_random:  # A crash outside the sample must not pass for a part of it.
+            in_full = (given | crashed | self.missing.any(axis=0)).all(axis=1)
+            crashed &= in_full[:, None] | given[~in_full].any(axis=0)
         grades[crashed] = self.settings.grades[0]
         return grades

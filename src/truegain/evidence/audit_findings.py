@@ -143,12 +143,19 @@ def find(
     columns = list(dict.fromkeys([*settings.slices, *(_column(state, name) for name in by)]))
     if not isinstance(engine, AuditFamily):
         ranking = engine.result().with_blockers(settings.blockers, allow=allow)
+        if recalled := sum(map(len, state.design.recalled.values())):  # The statistics took those for new.
+            old = min(recalled, ranking.grades)
+            ranking = replace(
+                ranking, labels=state.answered, grades=ranking.grades - old, reused=ranking.reused + old
+            )
         return Findings(state, only, columns, {}, ranking, agreements(state))
     values: dict[Hashable, Any] = {column: state.design.columns[column] for column in columns}
     results = {}
     for name, result in engine.results().items():
         if only in (None, name):
             sliced = replace(result, slices=engine.slices(name, values)) if values else result
+            if state.design.recalled and (old := result.labels - state.answered) > 0:
+                sliced = replace(sliced, labels=state.answered, reused=result.reused + old)
             doubts = list(settings.blockers)
             if result.verdict == "better":
                 doubts += [*_slice_blockers(name, sliced), *_old_doubts(state, name)]

@@ -26,7 +26,19 @@ def make_record(file: AuditFile) -> str:
         ]
         group = None if item.cluster is None else cluster(item.cluster)
         columns = {column: number(item.columns[column]) for column, number in parts.items()}
-        return Item(str(row), "", "", answers, item.scores, group, columns, [], item.earlier, item.absent)
+        return Item(
+            str(row),
+            "",
+            "",
+            answers,
+            item.scores,
+            group,
+            columns,
+            [],
+            item.earlier,
+            item.absent,
+            item.recalled,
+        )
 
     kept = replace(
         settings,

@@ -158,8 +158,6 @@ class AuditState(Answers):
         self.design = Design(file.settings, file.items())
         self.engine = self.design.begin(version=file.version)
         self.going_on, self._untied = False, untied
-        # The statistics number a bar as system 0.
-        self._shift = int(file.settings.bar is not None)
         self._trial: AuditFamily | Ranking | None = None
         self._seconds: dict[Task, None] = {}
         super().__init__(file, until)
@@ -225,10 +223,11 @@ class AuditState(Answers):
     def _task(self, row: int) -> Task:
         if self.file.version == 1 or self.settings.ask != "grade":
             return Task(row, tuple(s for s, gone in enumerate(self.design.absent[:, row]) if not gone))
-        return Task(row, tuple(system - self._shift for system in self.engine.ungraded(row)))
+        return Task(row, tuple(system - self.design.shift for system in self.engine.ungraded(row)))
 
     def _known(self, row: int, system: int) -> bool:
-        return row in self.design.earlier and self.design.earlier[row][system] is not None
+        earlier = self.design.earlier.get(row)
+        return bool(self.design.missing[system, row] or (earlier and earlier[system] is not None))
 
     def _count(self, task: Task) -> None:
         if task.second:
@@ -237,7 +236,7 @@ class AuditState(Answers):
         answer = self.final[task]
         untie = self._untied and answer.picks is None
         grades = {
-            system + self._shift: CANNOT_TELL if untie else grade
+            system + self.design.shift: CANNOT_TELL if untie else grade
             for system, grade in enumerate(answer.grades)
             if grade is not None and not self._known(task.row, system)
         }

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from truegain.core.wording import counted, listed
+from truegain.core.wording import counted, listed, named
 from truegain.evidence.audit_contents import Grade, Item, Settings
 from truegain.evidence.audit_file import AuditFile
 from truegain.evidence.audit_state import Answers
@@ -18,12 +18,15 @@ _Dated = tuple[float, Grade]
 def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -> tuple[Settings, list[Item]]:
     """Give each ungraded answer the first grade that it ever got, whatever the order of `paths`."""
     found, subjects, unlike = defaultdict[Hashable, list[_Dated]](list), set[Hashable](), []
+    repeated: dict[str, set[tuple[int, int]]] = {}
     for path in paths:
         with AuditFile(path) as file:
             if file.is_record:
                 raise ValueError(f"{path} is an audit's record, which holds no answers. Give the audit file")
             if not (alike := grading_terms(file.settings) == grading_terms(settings)):
                 unlike.append(path.name)
+            if alike and settings.scope == "set" and _question(file.settings) == _question(settings):
+                repeated[path.name] = _known_beforehand(file)
             for item, graded, dated in _grades_in(file):
                 subjects.add(_subject(item))
                 if alike:
@@ -47,6 +50,13 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         )
     if unlike:
         notes.append(f"Not reused, as the scale or the instructions were different: {listed(unlike, 3)}.")
+    if repeated:
+        # Fresh draws would give one question a second chance, each time that it is started again.
+        name = min(repeated, key=lambda each: (len(repeated[each]), each))
+        filled = [_recalling(item, row, repeated[name]) for row, item in enumerate(filled)]
+        notes.append(
+            f"This asks what {named(name)} asked of the same answers, so it carries on with its draws."
+        )
     before = any(_subject(item) in subjects for item in items)
     return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
 
@@ -54,6 +64,26 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
 def grading_terms(settings: Settings) -> Hashable:
     scale = sorted(settings.choices) if settings.ask == "class" else settings.choices
     return settings.ask, tuple(scale), tuple(settings.grades), tuple(settings.instructions.split())
+
+
+def _question(settings: Settings) -> Hashable:
+    """The salt stands for the answers."""
+    fixed = ("salt", "seed", "scope", "bar", "best", "alpha", "margin", "tolerance", "human_is_random")
+    return tuple(getattr(settings, name) for name in fixed)
+
+
+def _known_beforehand(file: AuditFile) -> set[tuple[int, int]]:
+    return {
+        (row, system)
+        for row, item in file.graded_items(())
+        for system, grade in enumerate(item.earlier)
+        if grade is not None and system not in item.recalled
+    }
+
+
+def _recalling(item: Item, row: int, known: set[tuple[int, int]]) -> Item:
+    since = [s for s, grade in enumerate(item.earlier) if grade is not None and (row, s) not in known]
+    return replace(item, recalled=since) if since else item
 
 
 def _subject(item: Item) -> Hashable:

@@ -3,15 +3,16 @@
 import hashlib
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path, PurePath
 from typing import Any
 
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
-from truegain.evidence.audit_contents import Grade, Item, Settings
+from truegain.evidence.audit_contents import Grade, Item, Settings, stored_answer
 from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
 from truegain.labelling.exported import with_exported
@@ -103,12 +104,15 @@ def _item(items: Items, row: int, settings: Settings) -> Item:
     # One draw for all systems, so that runs with the same number stay together.
     draw = int.from_bytes(hashlib.sha256(f"{settings.seed} {row}".encode()).digest()[:8])
 
-    def drawn(runs: Sequence[Any], otherwise: Any = None) -> Any:
+    def drawn(of: Callable[[int, int], Sequence[Any]], system: int, otherwise: Any = None) -> Any:
+        runs = of(system, row)
+        if settings.human_is_random:  # The sample has drawn its runs already.
+            runs = list(compress(runs, items.human(system, row))) or runs
         return runs[draw % len(runs)] if len(runs) else otherwise
 
     question = "" if items.questions is None else str(items.questions[row])
-    answers = without_own_prompts([drawn(items.answers(system, row)) for system in systems], question)
-    explanations = [drawn(items.explanations(system, row), [""] * len(items.judges)) for system in systems]
+    answers = without_own_prompts([drawn(items.answers, system) for system in systems], question)
+    explanations = [drawn(items.explanations, system, [""] * len(items.judges)) for system in systems]
     item = Item(
         id=name,
         question=question or (f"Item {name}" if items.kind == "classes" else ""),
@@ -124,11 +128,11 @@ def _item(items: Items, row: int, settings: Settings) -> Item:
     )
     if items.request.human is None:
         return item
-    return replace(item, earlier=_earlier(item, [drawn(items.human(s, row), "") for s in systems], settings))
+    return replace(item, earlier=_earlier(item, [drawn(items.human, s, "") for s in systems], settings))
 
 
 def _earlier(item: Item, cells: list[str], settings: Settings) -> list[Grade | None]:
-    """Existing grades on the audit's scale. Equal answers share one, and a crash has the worst."""
+    """Existing grades on the audit's scale. Equal answers share one, unless it is part of a sample."""
     if not any(cells):
         return []
     scale = (
@@ -147,8 +151,8 @@ def _earlier(item: Item, cells: list[str], settings: Settings) -> list[Grade | N
                 f"{setting('human')} gives one answer to item {named(item.id)} two different grades"
             )
     return [
-        None if system in item.absent else settings.grades[0] if answer is None else shared.get(first)
-        for system, (answer, first) in enumerate(zip(item.answers, item.first_alike(), strict=True))
+        shared.get(first) if cell or not settings.human_is_random else None
+        for first, cell in zip(item.first_alike(), cells, strict=True)
     ]
 
 
@@ -156,7 +160,7 @@ def _salt(items: list[Item]) -> int:
     """A model may have been tuned on the items that the last audit drew, so new answers get new draws."""
     digest = hashlib.sha256()
     for item in items:
-        digest.update(ascii([answer and answer.text for answer in item.answers]).encode())
+        digest.update(ascii([stored_answer(answer) for answer in item.answers]).encode())
     return int.from_bytes(digest.digest()[:6])
 
 

@@ -94,12 +94,12 @@ def human_grades(
     if request.preference and beside[0] is not None:  # It is about the pair, and so cannot be shared.
         return beside
     runs: dict[int, list[tuple[str, Response]]] = defaultdict(list)
-    given: list[tuple[int, Response, str]] = []
+    given: list[tuple[int, Response, str, str]] = []
     for system, items, own, grades in zip(joined.systems, joined.codes, answers, beside, strict=True):
         for row, (item, answer) in enumerate(zip(items.tolist(), () if own is None else own, strict=True)):
             if answer is not None:
                 runs[item].append((system.system, answer))
-                given += [] if grades is None else [(item, answer, grades[row])]
+                given += [] if grades is None else [(item, answer, grades[row], system.system)]
     if request.human_file is not None and (request.kind == "grades" or beside[0] is None):
         given = list(_matched(joined, runs, questions, request, remarks))
     elif all(column is None for column in beside):
@@ -109,15 +109,23 @@ def human_grades(
         )
     known: dict[tuple[int, Response], str] = {}
     # "None" may be a word of the scale, so it is kept unless a real grade stands beside it.
-    for item, answer, grade in sorted(
+    for item, answer, grade, _ in sorted(
         given, key=lambda each: (canonical(each[2]) in GAPS, not each[2].strip())
     ):
         other = known.setdefault((item, answer), grade.strip())
         if canonical(grade) not in GAPS and grade_meaning(other) != grade_meaning(grade):
             raise _conflict(joined.ids[item], other, grade)
+    sampled = {(item, answer, name) for item, answer, grade, name in given if grade.strip()}
+
+    def grade_of(item: int, answer: Response, name: str) -> str:
+        outside = request.human_is_random and (item, answer, name) not in sampled
+        return "" if outside else known.get((item, answer), "")
+
     return [
-        None if own is None else cells(known.get(run, "") for run in zip(items.tolist(), own, strict=True))
-        for items, own in zip(joined.codes, answers, strict=True)
+        None
+        if own is None
+        else cells(grade_of(*run, system.system) for run in zip(items.tolist(), own, strict=True))
+        for system, items, own in zip(joined.systems, joined.codes, answers, strict=True)
     ]
 
 
@@ -127,7 +135,7 @@ def _matched(
     questions: Cells | None,
     request: Request,
     remarks: Remarks,
-) -> Iterator[tuple[int, Response, str]]:
+) -> Iterator[tuple[int, Response, str, str]]:
     names = [system.system for system in joined.systems]
     rows, places = graded_rows(request, names), {name: item for item, name in enumerate(joined.ids)}
     remarks.exported = [row for row in rows if row.get(GRADE_KEY)]
@@ -135,6 +143,14 @@ def _matched(
         return
     if request.preference:
         raise ValueError(f"grades of single answers cannot stand for {setting('preference')}")
+    if (
+        request.human_is_random
+        and len(names) > 1
+        and not all(row.get("system", "").strip() in names for row in rows)
+    ):
+        raise ValueError(
+            f"a random sample needs a column 'system' that says whose each grade is: {listed(names)}"
+        )
     unused = 0
     for row in rows:
         item = places.get(row["id"], -1)
@@ -150,7 +166,15 @@ def _matched(
                 "which in a column called 'system' or, where a system ran an item several times, 'answer'"
             )
         unused += not found
-        yield from ((item, answer, row["grade"]) for answer in found)
+        yield from (
+            (
+                item,
+                answer,
+                row["grade"],
+                row["system"].strip() if row.get("system") and len(names) > 1 else names[0],
+            )
+            for answer in found
+        )
     if unused == len(rows):
         raise ValueError(
             f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their "

@@ -50,6 +50,7 @@ class Request:
         show: Further columns of each system's own for people to read.
         human: The column of grades that people have given already, or a table whose column is "grade".
         human_file: The table with that column, if it is not beside the scores.
+        human_is_random: Those grades are a random sample, so an equal answer outside it does not share them.
     """
 
     score: Sequence[str] = ()
@@ -85,6 +86,7 @@ class Request:
     show: Sequence[str] = ()
     human: Any = None
     human_file: Any = None
+    human_is_random: bool = False
 
     def __post_init__(self) -> None:
         for name in _LISTS:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from truegain.core.interval import Interval
 from truegain.core.settings import setting
 from truegain.core.summary import Bar, IntervalChart, Names, Summary, Table, Tone, option
 from truegain.core.wording import between, counted, listed, named, percent
@@ -134,7 +135,7 @@ def _of_several(findings: Findings, parts: dict[str, Summary]) -> Summary:
         headline, tone = "No candidate certified" if findings.finished else "Labels wanted", "neutral"
         statement = f"No candidate has been shown to be {claim}. Being undecided is no evidence of harm."
     rows = [
-        (name, parts[name].headline, between(*result.interval, scale=scale), f"{result.labels:,}")
+        (name, parts[name].headline, _gain(result.interval, scale), f"{result.labels:,}")
         for name, result in results.items()
     ]
     columns = ("Candidate", "Finding", "Gain, points" if scale == 100 else "Gain", "Labels")
@@ -157,6 +158,11 @@ def _of_several(findings: Findings, parts: dict[str, Summary]) -> Summary:
             "Name the candidate to ship" if better else "Keep the incumbent",
         ),
     )
+
+
+def _gain(interval: Interval, scale: float) -> str:
+    exact = interval.low == interval.high
+    return f"{scale * interval.low:+.3g} exactly" if exact else between(*interval, scale=scale)
 
 
 def _next_step(findings: Findings, usual: str) -> tuple[str, list[str]]:

@@ -106,7 +106,8 @@ def start_audit(
     _check_together(chosen | reading | {"reuse": earlier})
     if best and not (reading.get("incumbent") or reading.get("candidate")):
         reading["every_system"] = True
-    settings, items = lay_out(read_items(sources, texts=True, **reading), ask=ask, grades=grades, **chosen)
+    read = read_items(sources, texts=True, human_is_random=bool(human_is_random), **reading)
+    settings, items = lay_out(read, ask=ask, grades=grades, **chosen)
     settings = replace(settings, blockers=list(allowing(settings.blockers, codes)))
     if standing := [blocker for blocker in settings.blockers if not blocker.allowed]:
         doubts = (
@@ -198,6 +199,8 @@ def _check_together(given: dict[str, Any]) -> None:
             f"the grades from {setting('reuse')} are no random sample, so they cannot join one. Leave out "
             f"that or {setting('human_is_random')}"
         )
+    if given["bar"] is not None and given["margin"]:
+        raise ValueError(f"{setting('margin')} does not apply to a bar. Move the bar instead")
     if given["best"]:
         if given["scope"] != "set" or given["bar"] is not None:
             raise ValueError(f"{setting('best')} asks about these items, and takes no other scope and no bar")
