@@ -7,9 +7,8 @@ import argparse
 
 import pandas as pd
 
-from truegain.experiments.sharper.alternatives import DEFAULT, PAPER
 from truegain.experiments.sharper.behaviour import opening_curves
-from truegain.experiments.sharper.efficiency import compare_rules, ratios_to_limit
+from truegain.experiments.sharper.efficiency import DEFAULT, PAPER, compare_rules, ratios_to_limit
 from truegain.publishing.figures.sharper import acceptance
 
 

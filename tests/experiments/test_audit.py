@@ -3,11 +3,10 @@ import pytest
 from support.coin_study import STUDY
 from support.tampering import alter
 
-from truegain.evidence.fingerprints import Fingerprint
+from truegain.evidence.fingerprints import Fingerprint, policy_identifier
 from truegain.evidence.receipts import issue_receipt
 from truegain.experiments.audit import audit_folder
 from truegain.experiments.differences import first_difference
-from truegain.experiments.identifiers import policy_identifier
 
 ALTERATIONS = {
     "results.json": lambda rows: rows[1].update(rate=rows[1]["rate"] + 1e-6),

@@ -65,7 +65,6 @@ def test_no_histories_give_no_predictions():
     [
         ("label", lambda: policies.constant(PATTERNS, 2)),
         ("source", lambda: policies.single_source(PATTERNS, 5)),
-        ("reliability", lambda: policies.nous_belief(PATTERNS, reliability=1.0)),
         ("on_tie", lambda: policies.nous_policy(PATTERNS, on_tie=[0, 1])),
     ],
 )

@@ -72,6 +72,11 @@ class RecordLaw(ObservedLaw):
             regions,
         )
 
+    @property
+    def exact_table(self) -> CountTable:
+        """A table so large that its frequencies are the law's."""
+        return self.table(np.rint(self.joint * 1e15))
+
     def sample(self, n: int, rng: np.random.Generator | int) -> CountTable:
         """Draw `n` independent records."""
         return self.table(np.random.default_rng(rng).multinomial(check_whole(n, "n"), self.joint.ravel()))

@@ -22,9 +22,10 @@ import numpy as np
 from truegain.certification.certificate import Certificate
 from truegain.certification.certify import certify_table
 from truegain.certification.table import CountTable, Floats, Mask
-from truegain.certification.tabulation import tabulate_slices
+from truegain.certification.tabulation import tabulate, tabulate_slices
 from truegain.core.checks import check_fraction, check_whole
-from truegain.core.labels import preview, read_complete_column, resolve_classes
+from truegain.core.labels import read_complete_column
+from truegain.core.wording import listed
 
 Score = Callable[[Any], Any]
 """Histories in; a row per history and a column per class out. Low means "seldom reported as this class"."""
@@ -182,7 +183,7 @@ def design_regions(
     levels = sorted(check_fraction(quantile, "quantiles") for quantile in quantiles)
     if not levels:
         raise ValueError("quantiles must hold at least one level")
-    labels = resolve_classes({}, classes, len(design))
+    labels = tabulate([], [], [], classes=classes).classes
     _reported(design, labels, "design")
     score = learn_score(design.histories, design.report)
     if not callable(score):
@@ -216,7 +217,7 @@ def _reported(split: Split, classes: tuple[Hashable, ...], name: str) -> Mask:
     used, positions = np.unique(report.codes, return_inverse=True)
     labels = [report.labels[code] for code in used]
     if outside := [label for label in labels if label not in classes]:
-        raise ValueError(f"{name} reports labels outside classes {preview(classes)}: {preview(outside)}")
+        raise ValueError(f"{name} reports labels outside classes {listed(classes)}: {listed(outside)}")
     return np.array([[label == known for known in classes] for label in labels])[positions]
 
 

@@ -63,6 +63,6 @@ def normal_limit(law: RecordLaw, *, power: float = 0.8, alpha: float = 0.05, eps
 
     This is an asymptotic yardstick for certificates, not a certificate.
     """
-    estimate = estimate_margin(law.table(np.rint(law.joint * 1e15)), check_fraction(epsilon))
+    estimate = estimate_margin(law.exact_table, check_fraction(epsilon))
     z = ndtri(1 - check_level(alpha)) + ndtri(check_level(power, "power"))
     return float((z * estimate.spread / estimate.margin) ** 2) if estimate.margin > 1e-12 else math.inf

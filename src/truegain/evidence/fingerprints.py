@@ -1,4 +1,4 @@
-"""Fingerprints of calibration data that do not depend on the order of its rows."""
+"""Fingerprints of fitted policies, and of calibration data whatever the order of its rows."""
 
 import hashlib
 import json
@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.certification.table import CountTable
-from truegain.certification.tabulation import read_counts
 from truegain.core.counting import count_rows
-from truegain.core.labels import Column, is_missing, read_column, read_complete_column
+from truegain.core.labels import Column, is_missing, read_column, read_complete_column, read_counts
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,13 @@ def digest_rows(columns: Sequence[Any], *, counts: Any = None) -> str:
     if len({len(column.codes) for column in encoded}) != 1:
         raise ValueError("columns must be one or more columns of the same length")
     return _digest(encoded, None if counts is None else read_counts(counts, len(encoded[0].codes)))
+
+
+def policy_identifier(name: str, parameters: Any) -> str:
+    """`name` with a hash of its JSON `parameters`, so that a receipt cannot pass to a refitted policy."""
+    # Another processor fits the same policy with other last digits, and must arrive at the same name.
+    rounded = json.loads(json.dumps(parameters), parse_float=lambda text: round(float(text) * 10**6))
+    return f"{name}@{hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]}"
 
 
 def record_id_texts(record_ids: Any, calibration: Fingerprint) -> list[str]:

@@ -9,11 +9,12 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from truegain.experiments.differences import first_difference
 
@@ -24,6 +25,7 @@ FOLDER_VARIABLE = "TRUEGAIN_STUDIES_DIR"
 _FILE_NAME = re.compile(r"\w[\w.-]*\.(json|npz)")
 
 ProtocolT = TypeVar("ProtocolT")
+Arrays = Mapping[str, NDArray[Any]]
 
 
 class AuditError(ValueError):
@@ -70,6 +72,17 @@ class Records(Generic[ProtocolT]):
         """Raise AuditError, naming the file, unless the condition holds."""
         if not condition:
             raise AuditError(self.folder / file, problem)
+
+
+def stack_runs(runs: Iterable[Arrays]) -> Arrays:
+    """Each run's arrays, joined for one record file."""
+    listed = list(runs)
+    return {name: np.stack([run[name] for run in listed]) for name in listed[0]}
+
+
+def each_run(arrays: Arrays) -> list[Arrays]:
+    """The arrays of a record file whose first axis counts the runs, one run at a time."""
+    return [dict(zip(arrays, rows, strict=True)) for rows in zip(*arrays.values(), strict=True)]
 
 
 def build_folder() -> Path:

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from truegain.core.checks import check_fraction, check_law, check_policy
-from truegain.identification._laws import policy_comparison
-from truegain.identification.observed import ObservedLaw
+from truegain.identification.observed import ObservedLaw, policy_comparison
 
 
 class Channel:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from truegain.identification._laws import policy_comparison
+from truegain.core.checks import check_law, check_policy
 
 # Rows of a report law are accepted when they sum to one within 1e-9, so a smaller signal is rounding.
 _LEAST_SIGNAL = 1e-9
@@ -57,3 +57,20 @@ class ObservedLaw:
                 "report_law is constant: it is the same at every history of positive mass, so the reports "
                 "may carry an arbitrarily weak signal and the sharp interval's formula does not apply"
             )
+
+
+def policy_comparison(
+    history_mass: ArrayLike, law: ArrayLike, incumbent: ArrayLike, candidate: ArrayLike, *, law_name: str
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
+    """Check that the masses, the conditional law and both policies describe the same histories."""
+    mass = check_law(history_mass, "history_mass")
+    rows = check_law(law, law_name, ndim=2)
+    histories, classes = rows.shape
+    if histories != len(mass):
+        raise ValueError(f"{law_name} has {histories} rows, but history_mass has {len(mass)} histories")
+    return (
+        mass / mass.sum(),
+        rows / rows.sum(axis=1, keepdims=True),
+        check_policy(incumbent, "incumbent", histories=histories, classes=classes),
+        check_policy(candidate, "candidate", histories=histories, classes=classes),
+    )

@@ -42,11 +42,7 @@ def nous_policy(reports: Reports, *, root_capped: bool = False, on_tie: ArrayLik
 
 
 def nous_belief(
-    reports: Reports,
-    *,
-    root_capped: bool = False,
-    reliability: float = DECLARED_RELIABILITY,
-    start_unknown: bool = False,
+    reports: Reports, *, root_capped: bool = False, start_unknown: bool = False
 ) -> NDArray[np.float64]:
     """`belief[i, state]` after Nous's own updater has read history i in arrival order.
 
@@ -56,8 +52,6 @@ def nous_belief(
     The updater depends only on the current distribution and the report, so we call it once for each
     distinct pair of those and share the result. The outcome is the same to the last bit.
     """
-    if not 0 < reliability < 1:
-        raise ValueError(f"reliability must lie strictly between 0 and 1, not {reliability}")
     values = reports.in_arrival_order()
     read = reports.first_of_root() if root_capped else np.ones(values.shape, dtype=bool)
     beliefs = [_UNKNOWN if start_unknown else _EVEN_ODDS]
@@ -68,7 +62,7 @@ def nous_belief(
         pairs, pair_of_reader = np.unique(2 * held[readers] + values[readers, turn], return_inverse=True)
         successors = np.empty_like(pairs)
         for position, pair in enumerate(pairs.tolist()):
-            updated = _update(beliefs[pair // 2], pair % 2, reliability)
+            updated = _update(beliefs[pair // 2], pair % 2)
             if updated not in index_of:
                 index_of[updated] = len(beliefs)
                 beliefs.append(updated)
@@ -90,9 +84,9 @@ def most_believed(belief: NDArray[np.float64], *, on_tie: ArrayLike = 0) -> NDAr
     return np.where(is_tie(belief), tie_labels, belief[:, 1] > belief[:, 0]).astype(np.int8)
 
 
-def _update(belief: _Belief, value: int, reliability: float) -> _Belief:
+def _update(belief: _Belief, value: int) -> _Belief:
     dimension = Dimension("state", last_accessed=0.0)
     # Assigned, because the constructor would renormalise and could move the last bit.
     dimension.distribution = dict(belief)
-    BayesianUpdater().update(dimension, str(value), "report", "source", reliability, timestamp=0.0)
+    BayesianUpdater().update(dimension, str(value), "report", "source", DECLARED_RELIABILITY, timestamp=0.0)
     return tuple(dimension.distribution.items())

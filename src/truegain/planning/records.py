@@ -165,7 +165,7 @@ def plan(
         f"random. The {n_classes} classes are balanced and the changes run evenly between them; changes in "
         "one direction need more records, so plan those from a pilot."
     )
-    population = law.table(np.rint(law.joint * 1e15))
+    population = law.exact_table
     return _plan(population, law.sample, scenario, power, alpha, epsilon, method, rng, is_pilot=False)
 
 

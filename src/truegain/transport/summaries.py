@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from truegain.core.checks import check_law
-from truegain.transport.laws import total_variation
 
 
 def observable_kernel(summaries: Iterable[Hashable]) -> NDArray[np.float64]:
@@ -25,12 +24,3 @@ def decision_laws(compaction: ArrayLike, rule: ArrayLike) -> NDArray[np.float64]
     if to_summary.shape[1] != len(to_action):
         raise ValueError(f"rule must have a row for each of the {to_summary.shape[1]} summaries")
     return to_summary @ to_action
-
-
-def best_accuracy(compaction: ArrayLike, first: int, second: int) -> float:
-    """The best chance of naming which of two equally likely records produced a summary."""
-    kernel = check_law(compaction, "compaction", ndim=2)
-    for name, record in (("first", first), ("second", second)):
-        if not 0 <= record < len(kernel):
-            raise ValueError(f"{name} must be a record from 0 to {len(kernel) - 1}; got {record}")
-    return (1 + total_variation(kernel[first], kernel[second])) / 2

@@ -6,9 +6,9 @@ from support.validity import holds_level
 
 from truegain.certification.comparators import paired_agreement
 from truegain.certification.hoeffding import HoeffdingRule
+from truegain.certification.margin import estimate_margin
 from truegain.experiments.controls.laws import Control
 from truegain.experiments.controls.prediction import (
-    margin_spread,
     predicted_acceptance,
     records_needed,
     typical_bound,
@@ -62,7 +62,7 @@ def test_the_forecast_matches_simulation(cell):
     drawn = bounds(law, n)
     assert (drawn > 0).mean() == pytest.approx(0.8, abs=0.035)
     assert drawn.mean() == pytest.approx(typical_bound(law, n), abs=0.1 * drawn.std())
-    assert drawn.std() == pytest.approx(margin_spread(law) / np.sqrt(n), rel=0.06)
+    assert drawn.std() == pytest.approx(estimate_margin(law.exact_table, 0).spread / np.sqrt(n), rel=0.06)
 
 
 def test_the_one_cell_with_partial_power():

@@ -10,7 +10,7 @@ from support.tampering import alter
 from truegain.certification.certify import certify_table
 from truegain.experiments import __main__ as run_command
 from truegain.experiments import audit
-from truegain.experiments.controls.study import STUDY, calibration_tables
+from truegain.experiments.controls.study import STUDY
 from truegain.experiments.controls.tables import cell_table
 from truegain.experiments.parallel import parallel_map
 
@@ -49,7 +49,8 @@ def test_the_recovered_tables_give_the_stored_verdicts(records):
     assert cells.accepted.tolist() == [0, 4, 0, 4]
     assert cells.identifiable.tolist() == [False, True, False, True]
     assert cells.high[0] == pytest.approx(1 - 0.025 ** (1 / 4))
-    for (control, tables), cell in zip(calibration_tables(records, "grid"), cells.itertuples(), strict=True):
+    for control, cell in zip(records.protocol.grid_cells(), cells.itertuples(), strict=True):
+        tables = [control.law.table(draw) for draw in records["calibration.npz"][cell.key]]
         assert {table.n for table in tables} == {control.n}
         assert max(certify_table(table, method="hoeffding").bound for table in tables) == cell.greatest_bound
 

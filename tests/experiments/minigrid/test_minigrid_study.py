@@ -8,11 +8,11 @@ from support.tampering import alter
 
 from truegain.certification.certify import certify_table
 from truegain.experiments.audit import audit_folder
-from truegain.experiments.by_run import each_run
-from truegain.experiments.minigrid import audit, protocol
+from truegain.experiments.minigrid import protocol, study
 from truegain.experiments.minigrid.runs import plan_runs
 from truegain.experiments.minigrid.study import STUDY, calibration_tables
 from truegain.experiments.minigrid.tables import comparison_table, deployment_table, gated_success
+from truegain.experiments.records import each_run
 from truegain.experiments.seeds import Seeds
 
 SMALL = {"environments": ("S7", "S17Random"), "runs": 1, "calibration_episodes": 60, "test_episodes": 12}
@@ -22,7 +22,7 @@ SMALL = {"environments": ("S7", "S17Random"), "runs": 1, "calibration_episodes":
 def records(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TRUEGAIN_STUDIES_DIR", str(tmp_path_factory.mktemp("studies")))
-        patch.setattr(audit, "UNMODIFIED_EPISODES", 2)
+        patch.setattr(study, "UNMODIFIED_EPISODES", 2)
         yield STUDY.records(**SMALL)
 
 

@@ -1,3 +1,5 @@
+from copy import copy
+
 import numpy as np
 import pytest
 from support.field_sets import made_up_set
@@ -31,6 +33,8 @@ def test_the_quick_verdict_at_a_tie_is_the_librarys(clustered):
     verdicts = set()
     for seed in range(60):
         quick = comparison.accepts_at_tie(60, 0.49, np.random.default_rng(seed))
-        assert quick == comparison.check(60, 0.49, np.random.default_rng(seed), tied=True).accepted
+        rng, tied = np.random.default_rng(seed), copy(comparison)
+        tied.policies = comparison.tied(rng)
+        assert quick == tied.check(60, 0.49, rng).accepted
         verdicts.add(quick)
     assert verdicts == {True, False}

@@ -8,9 +8,19 @@ from truegain.certification.certify import accepts
 from truegain.certification.comparators import paired_agreement, unrestricted_certificate
 from truegain.certification.law import RecordLaw
 from truegain.certification.monitor import MonitorRule
-from truegain.experiments.sharper import alternatives, verdicts
+from truegain.certification.wealth import LARGEST_STAKE, Bet, worst_log_wealth
+from truegain.certification.witness_box import witness_bounds
+from truegain.experiments.sharper import verdicts
 from truegain.experiments.sharper.efficiency import one_way_upgrade, upgrade_laws
-from truegain.experiments.sharper.samples import Samples
+from truegain.experiments.sharper.verdicts import Samples
+
+
+def plain_bet(table, alpha):
+    caps, goal = witness_bounds(table, alpha / 5), -np.log(0.8 * alpha)
+    stakes = np.minimum(np.array([1.0, 1.6]) * np.sqrt(2 * goal / max(table.disagreements, 1)), LARGEST_STAKE)
+    logs = [worst_log_wealth(table, Bet(1, stake), caps, 0.0, 0.0) for stake in stakes]
+    return np.logaddexp.reduce(np.log([0.6, 0.4]) + logs) > goal
+
 
 LIBRARY = {
     verdicts.mcnemar: lambda table, alpha: paired_agreement(table, alpha=alpha).accepted,
@@ -20,7 +30,7 @@ LIBRARY = {
         table, alpha=alpha, epsilon=0.04, method="hoeffding"
     ),
     verdicts.betting: lambda table, alpha: accepts(table, alpha=alpha),
-    verdicts.plain_bet: alternatives.plain_bet,
+    verdicts.plain_bet: plain_bet,
     verdicts.monitor: lambda table, alpha: MonitorRule(table, alpha).evidence(0.0) > 0,
 }
 

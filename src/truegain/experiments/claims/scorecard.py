@@ -1,7 +1,5 @@
 """Gathering every claim into the scorecard, for the page and for the CSV file."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -58,12 +56,9 @@ def gather_claims() -> dict[str, list[Claim]]:
 
 def write_csv(claims: Iterable[Claim], path: Path) -> None:
     """One row per claim, in plain text."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    writer.writerows([getattr(claim, column) for column in COLUMNS] for claim in claims)
+    table = pd.DataFrame(map(vars, claims), columns=COLUMNS)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, text.getvalue())
+    write_atomically(path, table.to_csv(index=False, lineterminator="\n"))
 
 
 def verdict_counts(by_topic: Mapping[str, Sequence[Claim]]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 
 from truegain.certification.hoeffding import hoeffding_radius
 from truegain.certification.law import RecordLaw
+from truegain.certification.margin import estimate_margin
 from truegain.certification.witness_box import clopper_pearson_upper
 from truegain.core.checks import MAX_RECORDS, check_level
 
@@ -23,20 +24,12 @@ def typical_bound(law: RecordLaw, n: float, *, alpha: float = 0.05) -> float:
     return float(law.proxy_gain - bias - hoeffding_radius(1, alpha) / math.sqrt(n))
 
 
-def margin_spread(law: RecordLaw) -> float:
-    """The standard deviation of one record's first-order effect on the estimated margin."""
-    gaining, rates = law.mass_change > 0, law.witness_rates
-    effect = law.contrast - (law.contrast[:, gaining] @ rates[gaining])[:, None]
-    for k in np.flatnonzero(gaining & law.regions.any(axis=0)):
-        surprise = np.equal(law.classes, k) - rates[k]
-        weight = law.mass_change[k] / (law.history_mass @ law.regions[:, k])
-        effect -= weight * np.outer(law.regions[:, k], surprise)
-    return math.sqrt((law.joint * (effect - (law.joint * effect).sum()) ** 2).sum())
-
-
 def predicted_acceptance(law: RecordLaw, n: float, *, alpha: float = 0.05) -> float:
     """About how likely the paper's certificate is to accept `n` records."""
-    bound, spread = typical_bound(law, n, alpha=check_level(alpha)), margin_spread(law)
+    bound, spread = (
+        typical_bound(law, n, alpha=check_level(alpha)),
+        estimate_margin(law.exact_table, 0.0).spread,
+    )
     return float(ndtr(bound * math.sqrt(n) / spread) if spread else bound > 0)
 
 

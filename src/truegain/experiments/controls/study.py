@@ -1,6 +1,5 @@
 """Drawing the controls, judging every draw, and auditing the stored result."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,13 @@ from scipy.stats import binomtest
 from truegain.certification.comparators import paired_agreement, unrestricted_certificate
 from truegain.certification.hoeffding import HoeffdingRule, hoeffding_radius
 from truegain.certification.releases import release_level
-from truegain.certification.table import CountTable
 from truegain.experiments.controls.laws import Control
 from truegain.experiments.controls.protocol import Protocol
 from truegain.experiments.parallel import parallel_map
-from truegain.experiments.records import Records
+from truegain.experiments.records import Arrays, Records
 from truegain.experiments.seeds import Seeds
 from truegain.experiments.study import Study
 
-Arrays = Mapping[str, NDArray[Any]]
 RELEASES = "releases"
 
 
@@ -28,13 +25,6 @@ def cells(protocol: Protocol, part: str) -> dict[str, Control]:
         raise ValueError(f"part must be 'lag' or 'grid', got {part!r}")
     controls = protocol.lag_cells() if part == "lag" else protocol.grid_cells()
     return {f"{part}-{control.name}": control for control in controls}
-
-
-def calibration_tables(records: Records[Protocol], part: str) -> Iterator[tuple[Control, list[CountTable]]]:
-    """Each control of the "lag" or "grid" part, with the tables that were drawn for it."""
-    counts = records["calibration.npz"]
-    for key, control in cells(records.protocol, part).items():
-        yield control, [control.law.table(draw) for draw in counts[key]]
 
 
 def run(protocol: Protocol, seeds: Seeds) -> dict[str, Any]:

@@ -1,26 +1,65 @@
 """The learned-witness study and its audit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from truegain.certification.certify import certify_table
+from truegain.certification.learned_witnesses import design_regions
 from truegain.certification.table import CountTable
 from truegain.certification.tabulation import tabulate
-from truegain.evidence.fingerprints import fingerprint
+from truegain.evidence.fingerprints import fingerprint, policy_identifier
 from truegain.evidence.receipts import issue_receipt
-from truegain.experiments.by_run import Arrays, each_run, stack_runs
-from truegain.experiments.identifiers import policy_identifier
-from truegain.experiments.learned_witnesses.cell import run_cell
-from truegain.experiments.learned_witnesses.policies import REGIONS
-from truegain.experiments.learned_witnesses.protocol import SPLITS, Protocol
+from truegain.experiments.learned_witnesses.policies import REGIONS, RidgeScore, fit_ridge, unlearned_regions
+from truegain.experiments.learned_witnesses.protocol import SPLITS, Protocol, draw_split, draw_test
 from truegain.experiments.parallel import parallel_map
-from truegain.experiments.records import Records
+from truegain.experiments.records import Arrays, Records, each_run, stack_runs
 from truegain.experiments.seeds import Seeds, derive_seed
 from truegain.experiments.study import Study
 
 INCUMBENT_NAME = "constant-zero"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """What is stored of one cell: its lock, its calibration columns and its test predictions."""
+
+    lock: dict[str, Any]
+    calibration: dict[str, NDArray[Any]]
+    test: dict[str, NDArray[Any]]
+
+
+def run_cell(task: tuple[Protocol, float, Mapping[str, int]]) -> Cell:
+    """From a deviation and each split's seed: learn, select, lock, calibrate, and only then draw the test."""
+    protocol, deviation, seeds = task
+    design, selection, calibration = (
+        draw_split(protocol, deviation, split, seeds[split])
+        for split in ("design", "selection", "calibration")
+    )
+    learn_score = partial(fit_ridge, penalty=protocol.ridge_penalty)
+    family = design_regions(design, learn_score, classes=(0, 1), quantiles=protocol.quantiles)
+    witnesses = family.select(selection)
+    score = family.score
+    assert isinstance(score, RidgeScore)
+    lock = {
+        "coefficients": score.coefficients.tolist(),
+        "thresholds": family.thresholds.tolist(),
+        "selection_rates": witnesses.selection_rates.tolist(),
+        "chosen": list(witnesses.chosen),
+        "epsilon": deviation,
+    }
+    columns = {
+        "candidate": score.predict(calibration.histories),
+        "report": calibration.report,
+        "learned": np.column_stack(list(witnesses.masks(calibration.histories).values())),
+        **unlearned_regions(calibration.histories[:, 0]),
+    }
+    histories, truth = draw_test(protocol, deviation, seeds["test"])
+    return Cell(lock, columns, {"candidate": score.predict(histories), "truth": truth})
 
 
 def run(protocol: Protocol, seeds: Seeds) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Running episodes: a staged look at the cue for calibration, the whole walk for testing."""
+"""Running episodes: a staged look at the cue, the whole walk, and a survey of how much they vary."""
 
 import copy
 from collections.abc import Iterable
@@ -8,8 +8,9 @@ import gymnasium
 from minigrid.minigrid_env import MiniGridEnv
 
 from truegain.experiments.minigrid.controller import BRANCH_ACTIONS, Route, object_ahead, walk_to_junction
+from truegain.experiments.minigrid.simulator import make_environment
 
-NORTH = 3
+WEST, NORTH = 2, 3
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,32 @@ def replay(environment: gymnasium.Env, seed: int, actions: Iterable[int]) -> flo
     """The reward for a whole action sequence played from reset, with no controller and no clone."""
     environment.reset(seed=seed)
     return _finish(environment, actions)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Counts over a set of seeds. A start is a layout together with the agent's place in it."""
+
+    starts: int
+    layouts: int
+    layouts_showing_cue: int
+
+
+def survey(name: str, seeds: Iterable[int]) -> Survey:
+    """Reset with each seed. In each new layout, stand at the junction and look back for the cue."""
+    environment = make_environment(name)
+    world = world_of(environment)
+    starts: set[tuple[object, int]] = set()
+    shows_cue: dict[object, bool] = {}
+    for seed in seeds:
+        environment.reset(seed=int(seed))
+        layout, corridor = tuple(map(type, world.grid.grid)), world.height // 2
+        starts.add((layout, int(world.agent_pos[0])))
+        if layout not in shows_cue:
+            junction = next(x for x in range(1, world.width) if world.grid.get(x + 1, corridor) is not None)
+            world.agent_pos, world.agent_dir = (junction, corridor), WEST
+            shows_cue[layout] = world.agent_sees(1, corridor - 1)
+    return Survey(len(starts), len(shows_cue), sum(shows_cue.values()))
 
 
 def world_of(environment: gymnasium.Env) -> MiniGridEnv:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from truegain.certification.table import CountTable
 from truegain.certification.tabulation import tabulate
-from truegain.experiments.by_run import Arrays
 from truegain.experiments.minigrid.protocol import CANDIDATE, POLICIES, Protocol, witness_regions
+from truegain.experiments.records import Arrays
 from truegain.memory.reports import Reports
 
 

@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.experiments.by_run import Arrays
 from truegain.experiments.minigrid.controller import BRANCH_ACTIONS
 from truegain.experiments.minigrid.episodes import look_at_cue, play
 from truegain.experiments.minigrid.evidence import draw_audit, draw_reports
 from truegain.experiments.minigrid.protocol import Protocol
 from truegain.experiments.minigrid.simulator import make_environment
+from truegain.experiments.records import Arrays
 
 # Action sequences are stored padded. The longest, in S17Random, has 35 actions.
 ACTION_SLOTS = 40

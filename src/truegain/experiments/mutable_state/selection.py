@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.experiments.identifiers import policy_identifier
+from truegain.evidence.fingerprints import policy_identifier
 from truegain.experiments.mutable_state.protocol import Protocol
 from truegain.memory import policies
 from truegain.memory.hmm import Floats

@@ -10,9 +10,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from truegain.experiments.mutable_state.selection import Experience
+from truegain.experiments.records import Arrays
 from truegain.memory.reports import Reports
-
-Arrays = Mapping[str, NDArray[Any]]
 
 
 def combine(runs: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:

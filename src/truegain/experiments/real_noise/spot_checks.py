@@ -8,9 +8,10 @@ import pandas as pd
 from truegain.core.labels import UNLABELLED
 from truegain.experiments.real_noise.sets import FieldSet
 from truegain.experiments.seeds import derive_seed
+from truegain.gold.certificate import GoldCertificate
 from truegain.gold.gain import gain_over_clusters, gain_over_rows
 from truegain.gold.sampling import draw, sample_disagreements
-from truegain.gold.sign_test import GoldCertificate, certify_with_gold
+from truegain.gold.sign_test import certify_with_gold
 from truegain.gold.table import GoldTable
 
 
@@ -27,19 +28,10 @@ class Comparison:
         self.clusters = data.clusters[self.rows] if clustered and data.n_clusters < len(agree) else None
 
     def check(
-        self,
-        labels: int,
-        alpha: float,
-        rng: np.random.Generator,
-        *,
-        report: str | None = None,
-        tied: bool = False,
+        self, labels: int, alpha: float, rng: np.random.Generator, *, report: str | None = None
     ) -> GoldCertificate:
-        """Reveal the gold labels of a random sample of the disagreements, and test the candidate.
-
-        With `tied`, a coin per cluster decides whether the policies trade answers, so the true gain is zero.
-        """
-        data, policies = self.data, self._tied(rng) if tied else self.policies
+        """Reveal the gold labels of a random sample of the disagreements, and test the candidate."""
+        data, policies = self.data, self.policies
         drawn = sample_disagreements(policies[0], policies[1], labels, clusters=self.clusters, rng=rng)
         gold = np.full(len(self.rows), np.nan)
         gold[drawn] = data.truth[self.rows[drawn]]
@@ -55,8 +47,8 @@ class Comparison:
         )
 
     def accepts_at_tie(self, labels: int, alpha: float, rng: np.random.Generator) -> bool:
-        """The verdict alone of `check(..., tied=True)`, which is all that a simulation needs."""
-        incumbent, candidate = self._tied(rng).astype(np.int64)
+        """The verdict alone of `check` on the `tied` policies, which is all that a simulation needs."""
+        incumbent, candidate = self.tied(rng).astype(np.int64)
         differ = np.flatnonzero(incumbent != candidate)
         clusters = self.clusters
         drawn = differ[draw(len(differ), labels, None if clusters is None else clusters[differ], rng)]
@@ -65,7 +57,8 @@ class Comparison:
         table = GoldTable(self.data.n_classes, incumbent, candidate, gold, self.counts, None, clusters)
         return (gain_over_rows if clusters is None else gain_over_clusters)(table.collapsed(), alpha).low > 0
 
-    def _tied(self, rng: np.random.Generator) -> np.ndarray:
+    def tied(self, rng: np.random.Generator) -> np.ndarray:
+        """The policies once a coin per cluster has traded their answers, so that the true gain is zero."""
         traded = rng.random(self.data.n_clusters) < 0.5
         return np.where(traded[self.data.clusters[self.rows]], self.policies[::-1], self.policies)
 

@@ -30,17 +30,6 @@ def overview(sets: Iterable[FieldSet]) -> pd.DataFrame:
     )
 
 
-def acceptances(trials: pd.DataFrame, *, clustered: bool) -> pd.DataFrame:
-    """How many triples each method accepts. A pair appears once per report; `by_pair` counts it once."""
-    rows = []
-    for name, group in trials[trials["clustered"] == clustered].groupby("data", sort=False):
-        better = group["gain"] > 0
-        for truth, part in (("better", group[better]), ("not better", group[~better])):
-            counts = {heading: int(part[method].sum()) for method, heading in METHOD_NAMES.items()}
-            rows.append({"Set": name, "Candidate is": truth, "Triples": len(part), **counts})
-    return pd.DataFrame(rows)
-
-
 def by_pair(trials: pd.DataFrame, *, clustered: bool = True) -> pd.DataFrame:
     """A row per ordered pair: whether each method accepts with the best judge, and with any judge."""
     chosen, keys = trials[trials["clustered"] == clustered], ["data", "incumbent", "candidate"]

@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from truegain.certification.certify import make_rule
+from truegain.certification.certify import accepts, make_rule
 from truegain.certification.comparators import paired_agreement
-from truegain.certification.rule import Rule
 from truegain.certification.tabulation import tabulate
 from truegain.experiments.real_noise.distance import measured_distance, obedient_reports
 from truegain.experiments.real_noise.sets import FieldSet
 from truegain.experiments.real_noise.spot_checks import Comparison
 from truegain.experiments.seeds import derive_seed
-from truegain.gold.sign_test import GoldCertificate
+from truegain.gold.certificate import GoldCertificate
 
 METHODS = ("mcnemar", "paper", "betting", "gold")
 
@@ -42,7 +41,6 @@ class Trial:
     betting: bool
     gold: bool
     epsilon_max: float | None
-    paper_epsilon_max: float | None
     contradicted: bool | None
     distance: float | None
     distance_by_chance: float | None
@@ -125,7 +123,8 @@ def _trials_of(data: FieldSet, alpha: float, gold_labels: int, least_rows: int, 
             # McNemar's exact test and the paper's rule need independent rows.
             plain = tabulate(*(column[independent_rows] for column in columns), classes=classes)
         rule = make_rule(table, alpha, "betting")
-        betting, paper = _epsilon_max(rule), _epsilon_max(make_rule(plain, alpha, "hoeffding"))
+        # A full certificate would also pay for a diagnosis and for the interval's other end.
+        betting = float(brentq(rule.evidence, 0, 1, xtol=1e-6)) if rule.evidence(0.0) > 0 else None
         check = None if betting is None else spot_check(incumbent, candidate, clustered, report).channel
         distance, by_chance, all_groups = distances(*sorted((incumbent, candidate)), report)
         return Trial(
@@ -136,11 +135,10 @@ def _trials_of(data: FieldSet, alpha: float, gold_labels: int, least_rows: int, 
             clustered=clustered,
             gain=true_gain(data, incumbent, candidate, clustered=clustered),
             mcnemar=paired_agreement(plain, alpha=alpha).accepted,
-            paper=paper is not None,
+            paper=accepts(plain, alpha=alpha, method="hoeffding"),
             betting=betting is not None,
             gold=gold_verdict(incumbent, candidate, clustered).verdict == "better",
             epsilon_max=betting,
-            paper_epsilon_max=paper,
             contradicted=None if check is None else check.contradicted,
             distance=distance,
             distance_by_chance=by_chance,
@@ -150,8 +148,3 @@ def _trials_of(data: FieldSet, alpha: float, gold_labels: int, least_rows: int, 
         )
 
     return [trial(*triple, clustered) for clustered in (True, False) for triple in data.triples()]
-
-
-def _epsilon_max(rule: Rule) -> float | None:
-    # A full certificate would also pay for a diagnosis and for the interval's other end.
-    return float(brentq(rule.evidence, 0, 1, xtol=1e-6)) if rule.evidence(0.0) > 0 else None

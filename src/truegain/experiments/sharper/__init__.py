@@ -1,5 +1,5 @@
 """Simulations behind the chapter "Sharper certificates".
 
 `efficiency` counts the records that each rule needs, `behaviour` follows the rules as records accumulate, and
-`reruns` judges the replication's own samples. `samples` and `verdicts` judge many simulated samples at once.
+`replications` judges the replication's own samples. `verdicts` judges many simulated samples at once.
 """

@@ -14,7 +14,7 @@ from truegain.experiments.seeds import derive_seed
 from truegain.experiments.sharper import verdicts
 from truegain.experiments.sharper.efficiency import SEED, one_way_upgrade, upgrade_laws
 from truegain.experiments.sharper.null_laws import flattering_world
-from truegain.experiments.sharper.samples import Samples
+from truegain.experiments.sharper.verdicts import Samples
 from truegain.identification.examples import help_desk
 
 STRESS_CASES: dict[str, dict[str, Any]] = {

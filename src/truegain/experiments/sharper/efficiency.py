@@ -14,13 +14,14 @@ from truegain.core.checks import MAX_RECORDS
 from truegain.experiments.controls.protocol import Protocol
 from truegain.experiments.seeds import derive_seed
 from truegain.experiments.sharper import verdicts
-from truegain.experiments.sharper.alternatives import DEFAULT, EXACT, PAPER, PLAIN, VERDICTS
-from truegain.experiments.sharper.samples import Samples
+from truegain.experiments.sharper.verdicts import Samples
 from truegain.planning.records import upgrade_law
 
 POWER = 0.8
 SEED, TRIALS = 4, 1_200  # the chapter's, which the benchmark and the README share
-UNRESTRICTED = "The unrestricted certificate"
+# The rules' names also seed their simulations.
+PAPER, UNRESTRICTED = "The paper's certificate", "The unrestricted certificate"
+PLAIN, DEFAULT = "Plain bet", "Hedged bet (the default)"
 
 Verdicts = Callable[[Samples, float], Mask]
 RULES: dict[str, Verdicts] = {
@@ -94,9 +95,8 @@ def measure(
     for name, law in laws.items():
         rows[name] = {"classes": len(law.classes), "limit": normal_limit(law, power=POWER, alpha=alpha)}
         for rule in rules:
-            if rule != EXACT or len(law.classes) == 2:
-                rng = derive_seed("sharper", seed, name, rule)
-                rows[name][rule] = records_needed(law, _rule(rule), alpha=alpha, trials=trials, rng=rng)
+            rng = derive_seed("sharper", seed, name, rule)
+            rows[name][rule] = records_needed(law, RULES[rule], alpha=alpha, trials=trials, rng=rng)
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
@@ -133,11 +133,3 @@ def upgrade_table(upgrades: pd.DataFrame) -> pd.DataFrame:
         "Classes": upgrades["classes"],
     }
     return pd.DataFrame(laws, index=upgrades.index).join(records.rename(columns=headings))
-
-
-def _rule(name: str) -> Verdicts:
-    if name in RULES:
-        return RULES[name]
-    return lambda samples, alpha: np.array(
-        [VERDICTS[name](samples.law.table(row), alpha) for row in samples.counts]
-    )

@@ -6,17 +6,70 @@ formulas with a row per sample. The tests hold them to the library's values.
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc
 
 from truegain.certification.betting import BettingRule
+from truegain.certification.law import RecordLaw
 from truegain.certification.monitor import MonitorRule
 from truegain.certification.table import Floats, Mask
 from truegain.certification.wealth import LARGEST_LOSS, LARGEST_STAKE
 from truegain.certification.witness_box import clopper_pearson_upper, time_uniform_upper
-from truegain.experiments.sharper.samples import Samples
+
+
+class Samples:
+    """A row of `counts` per sample, and a column per cell of the law. Totals have a row per sample too."""
+
+    def __init__(self, law: RecordLaw, counts: NDArray[np.int64]) -> None:
+        self.law, self.counts = law, counts.astype(float)
+        self.cells = cells = law.table(np.ones(law.joint.shape))
+        one_hot = np.eye(len(law.classes))
+        # These three have a row per cell and a column per class.
+        self.moved = one_hot[cells.candidate] - one_hot[cells.incumbent]
+        self.reported = one_hot[cells.report]
+        self.in_region = np.repeat(law.regions, len(law.classes), axis=0).astype(float)
+
+    @classmethod
+    def draw(cls, law: RecordLaw, n: int, repetitions: int, rng: np.random.Generator) -> "Samples":
+        return cls(law, rng.multinomial(n, law.joint.ravel(), size=repetitions))
+
+    @cached_property
+    def n(self) -> Floats:
+        return self.counts.sum(axis=1)
+
+    @cached_property
+    def disagreements(self) -> Floats:
+        return self.counts @ self.cells.disagrees
+
+    @cached_property
+    def lead(self) -> Floats:
+        """The proxy gain, in records."""
+        return self.counts @ self.cells.contrast
+
+    @cached_property
+    def mass_change(self) -> Floats:
+        """Per class, in records."""
+        return self.counts @ self.moved
+
+    @cached_property
+    def region_sizes(self) -> Floats:
+        return self.counts @ self.in_region
+
+    @cached_property
+    def region_hits(self) -> Floats:
+        return self.counts @ (self.in_region * self.reported)
+
+    @cached_property
+    def classes_predicted(self) -> NDArray[np.int64]:
+        by_incumbent = np.eye(len(self.law.classes))[self.cells.incumbent]
+        return np.count_nonzero(self.counts @ (2 * by_incumbent + self.moved), axis=1)
+
+    def reports_siding(self, side: int) -> Floats:
+        """Per reported class, the records that side with the candidate (+1) or the incumbent (-1) alone."""
+        return self.counts @ (self.reported * (self.cells.contrast == side)[:, None])
 
 
 def sign_tests(wins: Floats, losses: Floats) -> Floats:
@@ -62,6 +115,7 @@ def betting_evidence(
 
 
 def plain_bet(samples: Samples, alpha: float) -> Mask:
+    """Two unhedged stakes, with a fifth of the level spent on the box."""
     caps, error = _caps(samples, alpha / 5, 0.0), 0.8 * alpha
     unit = np.sqrt(-2 * math.log(error) / np.maximum(samples.disagreements, 1))
     logs = [_log_wealth(samples, np.minimum(size * unit, LARGEST_STAKE), caps, 0.0) for size in (1.0, 1.6)]

@@ -64,8 +64,7 @@ def bounds_by_witness(
         "All four levels": lambda _: everything,
     }
     bounds = {name: [_bound(law(n).sample(n, rng), alpha) for n in sizes] for name, law in laws.items()}
-    sharp = graded.proxy_gain - np.maximum(graded.mass_change, 0) @ graded.report_law.min(axis=0)
-    return sizes, bounds, float(sharp)
+    return sizes, bounds, graded.sharp_numerator
 
 
 def twin_worlds(*worlds: StrayWorld) -> pd.DataFrame:

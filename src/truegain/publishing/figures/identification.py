@@ -1,8 +1,9 @@
-"""Figures of the identification chapter."""
+"""Figures and tables of the identification chapter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm
 from matplotlib.contour import ContourSet
@@ -11,7 +12,8 @@ from matplotlib.patches import Polygon, Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from truegain.identification.channel import Channel, Population
-from truegain.identification.cross_checks import sign_vertex_gain, vertex_gains
+from truegain.identification.cross_checks import RouteComparison, sign_vertex_gain, vertex_gains
+from truegain.identification.examples import TICKET_KINDS
 from truegain.identification.interval import sharp_interval
 from truegain.identification.worlds import World, extreme_worlds
 from truegain.publishing import style
@@ -189,3 +191,33 @@ def interval_against_signal(population: Population, leans: Sequence[float]) -> F
     panels[0].set_ylabel("Gain")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
+
+
+def tickets(desk: World) -> pd.DataFrame:
+    """The help desk, with a row for each kind of ticket."""
+    population, decisions = desk.population, np.array(["routine", "urgent"])
+    return pd.DataFrame(
+        {
+            "Ticket $h$": [kind.capitalize() for kind in TICKET_KINDS],
+            "Share": population.history_mass,
+            "Truly urgent $p_1(h)$": population.truth_law[:, 1],
+            "Judged urgent $q_1(h)$": desk.observed.report_law[:, 1],
+            "Incumbent": decisions[population.incumbent],
+            "Candidate": decisions[population.candidate],
+        }
+    )
+
+
+def routes(checks: Iterable[RouteComparison]) -> pd.DataFrame:
+    """How the three computations of the sharp interval compare, for each number of classes."""
+    return pd.DataFrame(
+        {
+            "Classes": check.classes,
+            "Worlds": check.laws,
+            "Routes agree": max(check.gap_to_vertices, check.gap_to_linear_program) < 1e-6,
+            "Truth inside": check.truth_covered,
+            "Corner has the sign": check.sign_vertex_has_sign,
+            "Corner is lowest": check.sign_vertex_is_lowest,
+        }
+        for check in checks
+    )

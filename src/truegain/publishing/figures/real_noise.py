@@ -16,14 +16,6 @@ _ROUTE_LOOKS = {
 }
 
 
-def placeholder() -> Figure:
-    """What downloaded copies of the chapter that read the upstream files show when those are absent."""
-    figure, axes = style.subplots(height=0.7)
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, "This figure needs the data: run  make data", ha="center", color=style.MUTED)
-    return figure
-
-
 def distances(trials: pd.DataFrame) -> Figure:
     """Measured distance against the tolerated budget, for every acceptance by the betting certificate."""
     figure, axes = style.subplots(height=3.4)

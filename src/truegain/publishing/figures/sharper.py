@@ -11,8 +11,7 @@ from truegain.certification.betting import BettingRule
 from truegain.certification.table import CountTable
 from truegain.core.interval import Interval
 from truegain.experiments.separation.measurement import Curve
-from truegain.experiments.sharper.alternatives import DEFAULT, PAPER, PLAIN
-from truegain.experiments.sharper.efficiency import UNRESTRICTED
+from truegain.experiments.sharper.efficiency import DEFAULT, PAPER, PLAIN, UNRESTRICTED
 from truegain.publishing import style
 
 _RULES = {

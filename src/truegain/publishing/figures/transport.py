@@ -8,7 +8,7 @@ from matplotlib.ticker import ScalarFormatter
 from numpy.typing import ArrayLike
 from scipy.stats import norm
 
-from truegain.comparison.matched import MatchedComparison
+from truegain.comparison.result import MatchedComparison
 from truegain.publishing import style
 from truegain.transport.couplings import Coupling
 from truegain.transport.laws import expected_gain, expected_score, worst_gain

@@ -15,7 +15,7 @@ from truegain.experiments.learned_witnesses.population import cell_population
 from truegain.experiments.minigrid import study as minigrid
 from truegain.experiments.minigrid.population import enumerate_population
 from truegain.experiments.sharper import verdicts
-from truegain.experiments.sharper.samples import Samples
+from truegain.experiments.sharper.verdicts import Samples
 
 Row = dict[str, str | float]
 
