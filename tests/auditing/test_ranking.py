@@ -82,7 +82,11 @@ def cases(draw):
     human = np.take_along_axis(grades, answers, axis=0)
     earlier = np.where(draw(arrays(bool, shape)), human, np.nan)
     judged = draw(arrays(float, shape, elements=st.sampled_from([0, 1, 5, np.nan])))
-    return human, by_name(judged), {"answers": by_name(answers), "human": by_name(earlier), "alpha": 1e-9}
+    return (
+        human,
+        by_name(judged),
+        {"answers": by_name(answers), "human": by_name(earlier), "alpha": 1e-9, "rng": 0},
+    )
 
 
 @given(cases(), st.integers(1, 8))
@@ -129,7 +133,7 @@ def test_a_winner_that_later_grades_prove_wrong_is_withdrawn():
 def test_a_model_cannot_win_by_skipping_its_hard_items(how):
     human = np.array([[1] * 70 + [0] * 30, [1] * 60 + [np.nan] * 40])
     missing = by_name(np.isnan(human)) if how == "missing" else None
-    ranking = Ranking(by_name(np.ones((2, 100))), missing=missing)
+    ranking = Ranking(by_name(np.ones((2, 100))), missing=missing, rng=0)
     asked, result = finish(ranking, human), ranking.result()
     assert (set(result.best), result.gate.status, result.cannot_tell) == ({"a", "b"}, 1, 40)
     assert tuple(result.scores["b"]) == (0.6, 1)
@@ -177,9 +181,16 @@ def test_lower_can_be_better_on_any_scale_and_a_reversed_scale_blocks():
 def test_a_judge_that_only_hates_the_best_model_blocks_nothing():
     human, judged = right_or_wrong([0.8, 0.6, 0.5], 300)
     judged[0] = 0
-    ranking = Ranking(by_name(judged))
+    ranking = Ranking(by_name(judged), rng=0)
     finish(ranking, human)
     assert (ranking.result().best, ranking.result().accepted) == (("a",), True)
+
+
+def test_with_no_judge_the_default_draws_are_new_each_time_and_the_seed_replays_them():
+    blank = by_name(np.full((2, 100), np.nan))
+    first, second = Ranking(blank), Ranking(blank)
+    assert first.next_items(20).tolist() != second.next_items(20).tolist()
+    assert first.next_items(20).tolist() == Ranking(blank, rng=first.seed).next_items(20).tolist()
 
 
 def test_items_go_by_the_ids_of_a_pandas_index():

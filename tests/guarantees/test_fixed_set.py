@@ -124,11 +124,12 @@ def test_earlier_grades_that_are_all_wins_bias_nothing_unless_they_are_called_ra
     for seed in range(RUNS):
         human, judged = misleading_tie(seed)
         wins = human[1] > human[0]
-        earlier = tuple(np.where(wins & (wins.cumsum() <= 12), human, NAN))
-        for random in (False, True):
-            errors[random] += (
-                audited(human, judged, human=earlier, human_is_random=random, rng=seed) == "better"
-            )
+        picked = wins & (wins.cumsum() <= 12)
+        errors[False] += (
+            audited(human, judged, human=tuple(np.where(picked, human, NAN)), rng=seed) == "better"
+        )
+        as_sample = set_of(human, judged, picked, seed=seed, sample=picked)
+        errors[True] += compared(as_sample, human, alpha=ALPHA).verdict == "better"
     assert holds_level(errors[False], RUNS, ALPHA)
     assert not holds_level(errors[True], RUNS, ALPHA)
 

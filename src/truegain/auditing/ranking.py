@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,9 +17,9 @@ from truegain.auditing.pool import (
     Seed,
     as_flags,
     as_judge_scores,
-    as_seed,
     group_rows,
     number_within,
+    seed_for_a_set,
 )
 from truegain.auditing.ranking_result import RankingResult
 from truegain.auditing.reversed_ranking import look_reversed
@@ -56,7 +56,8 @@ class Ranking:
         missing: By model, True where it gave no answer. That counts as ``"cannot tell"``.
         answers: By model, its answers or any ids for them. Equal answers to an item are graded once.
         allow: The codes of blockers that you have settled.
-        rng: The seed. The same inputs, seed and grades give the same ranking on any platform.
+        rng: The seed. The same inputs, seed and grades give the same ranking on any platform. By default it
+            is 0, or fresh if a model's scores never vary and so cannot make the draws new. ``seed`` keeps it.
         strategy: The name and version of the rule that chooses items and bets.
 
     See Also:
@@ -89,7 +90,7 @@ class Ranking:
         missing: Columns | None = None,
         answers: Columns | None = None,
         allow: str | Iterable[str] = (),
-        rng: Seed = 0,
+        rng: Seed | Literal["auto"] = "auto",
         strategy: str | None = None,
     ):
         if not isinstance(scores, Mapping) or not 2 <= len(scores) <= MOST_MODELS:
@@ -100,7 +101,7 @@ class Ranking:
         self._question = question = Question.checked(alpha, 0, score_range)
         self._tolerance = number_within(tolerance, "tolerance", 0, question.width)
         self._budget = None if budget is None else check_whole(budget, "budget", least=1)
-        self._seed, self._strategy = as_seed(rng), SET_STRATEGY if strategy is None else strategy
+        self._strategy = SET_STRATEGY if strategy is None else strategy
         self._higher_is_better = bool(higher_is_better)
         arguments = {"scores": scores, "human": human, "missing": missing, "answers": answers}
         judged, grades, absent, texts = (self._by_model(*each) for each in arguments.items())
@@ -117,6 +118,7 @@ class Ranking:
         rows = len(tables[first])
         self._ids = ItemIds(rows, judged | grades | absent | texts)
         self._scores = np.array(list(tables.values())) * (1 if higher_is_better else -1)
+        self._seed = seed_for_a_set(rng, self._scores)
         lost = np.array([as_flags(column, rows, label) for label, column in absent.items()])
         ends = np.array([question.grades(column, rows, label) for label, column in grades.items()])
         low, high = self._scaled(ends[:, 0], ends[:, 1])
