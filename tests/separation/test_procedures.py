@@ -7,7 +7,6 @@ from support.validity import holds_level
 from truegain.experiments.separation.decisions import audit_law, bayes_policy, excess_risk
 from truegain.experiments.separation.measurement import majority_excess_risks
 from truegain.planning.power import acceptance_rate
-from truegain.separation.binomial import success_probability
 from truegain.separation.guarantees import (
     enough_to_calibrate,
     enough_to_certify,
@@ -19,6 +18,7 @@ from truegain.separation.procedures import (
     moment_learner,
     oriented_source_estimator,
     source_estimator,
+    success_probability,
 )
 from truegain.separation.worlds import SCALES, decision_hard_pair, family_world
 

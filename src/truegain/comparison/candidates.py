@@ -129,6 +129,9 @@ def compare_candidates(
     Returns:
         The comparisons. The result is true only when every candidate is accepted.
 
+    Notes:
+        Each comparison covers the items that either of its two systems ran.
+
     Examples:
         >>> from truegain import compare_candidates
         >>> ids = range(200)

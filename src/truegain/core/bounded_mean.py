@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from truegain.core.checks import check_level
-from truegain.core.interval import Interval
 from truegain.core.scores import as_range, as_scores
 
 # Staking everything would make the logarithm of a lost bet infinite.
@@ -34,11 +33,6 @@ class MeanInterval:
     high: float
     n: int
     alpha: float
-
-    @property
-    def interval(self) -> Interval:
-        """The two ends, with their confidence."""
-        return Interval(self.low, self.high, 1 - self.alpha)
 
 
 def mean_interval(

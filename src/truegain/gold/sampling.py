@@ -20,7 +20,7 @@ def sample_disagreements(
 ) -> NDArray[np.int64]:
     """Draw rows on which the policies differ, without replacement, and return their positions.
 
-    The order is random, so labelling the first so many still gives a random sample.
+    The order is random, so the first so many are a random sample too, if you fix that number beforehand.
 
     Args:
         incumbent: The incumbent's prediction for each record.

@@ -11,9 +11,14 @@ from truegain.experiments.separation.measurement import (
     separation_curve,
     trial,
 )
-from truegain.separation.binomial import binomial_records, success_probability
 from truegain.separation.divergence import ORIENTATION, SCALE, fewest_records
-from truegain.separation.procedures import moment_learner, oriented_source_estimator, source_estimator
+from truegain.separation.procedures import (
+    binomial_records,
+    moment_learner,
+    oriented_source_estimator,
+    source_estimator,
+    success_probability,
+)
 from truegain.separation.worlds import family_world, orientation_pair, scale_pair
 
 REFERENCE = {

@@ -23,7 +23,7 @@ Verdict = Literal["reproduced", "within sampling error", "differs", "fitted", "n
 Kind = Literal["algebra", "simulation", "experiment"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LEVEL = 0.05
-LOOSE = "The check is too loose to count."
+TOO_LOOSE = "The check is too loose to count."
 OUR_EXAMPLE = "The example is ours, not the paper's."
 _AGREEMENT = {
     "reproduced": "The figures match.",
@@ -141,7 +141,7 @@ class Claim:
         checked = replace(
             self, control=f"{fault}: {faulty.ours}, which {'fails' if caught else 'passes too'}."
         )
-        return checked if caught else checked.uncounted(LOOSE)
+        return checked if caught else checked.uncounted(TOO_LOOSE)
 
     def against_count(self, fault: str, count: int) -> "Claim":
         """``against`` for a row made by ``draw``: the fault is caught if it moves the count."""

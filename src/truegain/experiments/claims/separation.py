@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from truegain.experiments.claims.claim import LOOSE, Claim, shown_in
+from truegain.experiments.claims.claim import TOO_LOOSE, Claim, shown_in
 from truegain.experiments.separation.decisions import (
     accuracy,
     agreement,
@@ -17,9 +17,8 @@ from truegain.experiments.separation.decisions import (
 from truegain.experiments.separation.measurement import ELLS, majority_excess_risks, reported_curve
 from truegain.planning.power import acceptance_rate
 from truegain.separation import divergence
-from truegain.separation.binomial import success_probability
 from truegain.separation.guarantees import enough_to_calibrate, enough_to_certify, enough_to_learn
-from truegain.separation.procedures import moment_learner, source_estimator
+from truegain.separation.procedures import moment_learner, source_estimator, success_probability
 from truegain.separation.worlds import SCALES, decision_hard_pair, family_world, scale_pair
 
 ELL = Fraction(1, 8)
@@ -78,7 +77,7 @@ def _exact_values() -> list[Claim]:
             "≥ 1/256",
             f"1/{float(1 / smallest):.1f}",
             holds=smallest >= Fraction(1, 256),
-        ).uncounted(LOOSE),
+        ).uncounted(TOO_LOOSE),
         Claim.exact(
             "Bayes accuracy in the decision-hard worlds",
             "Appendix B.2",

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import rel_entr
 
-from truegain.experiments.claims.claim import LOOSE, Claim, shown_in
+from truegain.experiments.claims.claim import TOO_LOOSE, Claim, shown_in
 from truegain.experiments.separation.decisions import (
     accuracy,
     agreement,
@@ -160,7 +160,7 @@ def _broad_class() -> list[Claim]:
         ),
         _at_least(
             "Smallest cell of the decision-hard law", source, "1/256", world.record_law.min()
-        ).uncounted(LOOSE),
+        ).uncounted(TOO_LOOSE),
         _at_least("Least posterior margin in the decision-hard law", source, "0.1", _margin(world)),
         _at_least(
             "Least regret of a policy that misreads its sign", source, "0.05", _misreading_regret(world)
@@ -200,7 +200,7 @@ def _calibration_hard_pair() -> list[Claim]:
         ),
         _at_least(
             "Smallest cell of the anchor's three reports", source, "1/16", min(t.min() for t in triples)
-        ).uncounted(LOOSE),
+        ).uncounted(TOO_LOOSE),
         _identity("KL of the whole record, against the anchor's alone", source, "equal", same_kl),
     ]
 

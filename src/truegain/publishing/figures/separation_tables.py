@@ -10,8 +10,7 @@ import pandas as pd
 from truegain.experiments.separation.decisions import agreement, anchor_policy, parity_policy
 from truegain.experiments.separation.measurement import ELLS, TASKS, Curve
 from truegain.separation import divergence
-from truegain.separation.binomial import binomial_records
-from truegain.separation.procedures import moment_learner, source_estimator
+from truegain.separation.procedures import binomial_records, moment_learner, source_estimator
 from truegain.separation.worlds import SCALES, orientation_pair, scale_pair
 
 
