@@ -76,7 +76,10 @@ def test_grades_beside_the_scores_are_shared_by_equal_answers(read):
     )
     assert (items.judges, grades(items)) == (("score",), [[["0"], ["1"]], [[""], ["1"]]])
     frame = pd.DataFrame(WIDE | {"old_h": [0, "PASS"], "new_h": [None, 1]})
-    assert grades(read_items(frame, **PAIR, human="h")) == [[["0"], ["PASS"]], [[""], ["PASS"]]]
+    assert grades(read_items(frame, **PAIR, human="h", higher_is_better=True)) == [
+        [["0"], ["PASS"]],
+        [[""], ["PASS"]],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -143,3 +146,22 @@ def test_a_grade_is_put_on_the_scale(cell, value):
 def test_a_grade_off_the_scale_is_refused(cell):
     with pytest.raises(ValueError, match="not on the audit's scale"):
         grade_value(cell, list("12345"), [1, 2, 3, 4, 5])
+
+
+def test_peoples_numbers_must_run_the_way_of_the_scores(read):
+    with pytest.raises(ValueError, match="a higher 'correct' is better"):
+        read("id,response,correct|1,x,True", alone=True, texts=True, human="correct", lower_is_better=True)
+    table = "id,old,new,old_unsafe,new_unsafe|1,x,y,0,1"
+    with pytest.raises(ValueError, match="whether a higher 'unsafe' is better"):
+        read(table, **PAIR, human="unsafe")
+    assert grades(read(table, **PAIR, human="unsafe", lower_is_better=True)) == [[["0"]], [["1"]]]
+
+
+def test_an_absolute_path_leaves_its_folders_out_of_names_and_notes(tmp_path):
+    paths = [tmp_path / "customer" / run / "out.csv" for run in ("r1", "r2")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_text("id,score\n1,0\nid,score\n2,\n")
+    items = read_items(paths, empty="drop")
+    assert items.systems == ("r1/out.csv", "r2/out.csv")
+    assert items.notes and "customer" not in repr((items.notes, items.accounts, items.logged_names))

@@ -1,20 +1,23 @@
 """Whether higher scores are better. A wrong guess turns every verdict round, so only sure signs count."""
 
 from collections.abc import Sequence
+from math import inf
 
 from truegain.core.settings import setting
 from truegain.core.wording import named
-from truegain.reading.grades import are_verdicts
+from truegain.reading.grades import are_verdicts, numbers_in
 from truegain.reading.headers import words_of
 from truegain.reading.request import Request
-from truegain.reading.runs import Remarks, Runs
+from truegain.reading.runs import Cells, Remarks, Runs
 
 # A name is known to rise only if all its words are here, so "error_score" and "not_correct" are not.
-_RISING = words_of(
+_MERITS = words_of(
     "acc accuracy correct correctness pass passed success solved resolved match exact em includes f bleu "
-    "rouge l chrf precision recall auc ndcg mrr reward quality helpfulness faithfulness relevance win "
-    "score scores grade rating is rate mean avg norm at k strict overall final judge llm human "
-    "model models system run v"
+    "rouge chrf precision recall auc ndcg mrr reward quality helpfulness faithfulness relevance win"
+)
+_RISING = _MERITS | words_of(
+    "score scores grade rating is rate mean avg norm at k l strict overall final judge llm human model "
+    "models system run v"
 )
 
 
@@ -47,6 +50,26 @@ def higher_is_better(systems: Sequence[Runs], request: Request, remarks: Remarks
         raise ValueError(f"{fault}. {choice}")
     remarks.notes.append(f"Higher scores steer the checks as better, though {fault}. {choice}.")
     return True
+
+
+def check_human_direction(
+    grades: Sequence[Cells | None], request: Request, rises: bool, judged: bool
+) -> None:
+    """People's numbers are read in the scores' direction. Without a judge, nothing else would show a slip."""
+    written = {cell for column in grades if column is not None for cell in set(column)}
+    if request.kind != "grades" or are_verdicts(written) or not numbers_in(written, (-inf, inf)):
+        return
+    name, words = named(request.human), words_of(str(request.human))
+    if not rises and words <= _RISING and words & _MERITS:
+        raise ValueError(
+            f"lower is better here, but a higher {name} is better. Give people's grades the same way round "
+            "as the scores, or as words such as PASS and FAIL"
+        )
+    if not (judged or request.higher_is_better or request.lower_is_better or words <= _RISING):
+        raise ValueError(
+            f"nothing says whether a higher {name} is better or worse. Say which with "
+            f"{setting('higher_is_better')} or {setting('lower_is_better')}"
+        )
 
 
 def _unknown_name(systems: Sequence[Runs], judge: str) -> str | None:

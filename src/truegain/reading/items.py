@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from truegain.core.wording import counted
 from truegain.reading import dependence, fairness
 from truegain.reading.accounting import Account, Graded, grade_runs, settle_gaps
 from truegain.reading.alignment import Joined, join
-from truegain.reading.direction import higher_is_better
+from truegain.reading.direction import check_human_direction, higher_is_better
 from truegain.reading.files import is_path, local_file, several
 from truegain.reading.human import human_grades
 from truegain.reading.limits import MOST_SYSTEMS
@@ -158,6 +159,7 @@ def read_items(paths: Any, **settings: Any) -> Items:
         files = [_read(each, k, len(given) == 1, request, remarks, stack) for k, each in enumerate(given, 1)]
         systems = _selected(files, request)
         fairness.check_order(systems, request, remarks)
+        systems = _without_folders(given, systems, remarks)
         joined = join([_with_ids(runs, request, remarks) for runs in _named(systems, request)])
         return _items(joined, tuple(runs.system for runs in systems), request, remarks)
 
@@ -206,6 +208,34 @@ def _selected(files: list[list[Runs]], request: Request) -> list[Runs]:
     return systems
 
 
+def _without_folders(given: Sequence[Any], systems: list[Runs], remarks: Remarks) -> list[Runs]:
+    """Names and notes reach reports that are shared, so an absolute path keeps only the end that it needs."""
+    paths = {str(each): Path(each).parts for each in given if is_path(each)}
+    size = next(
+        k for k in count(1) if len({parts[-k:] for parts in paths.values()}) == len({*paths.values()})
+    )
+    tails = {
+        path: Path(*parts[-size:]).as_posix() for path, parts in paths.items() if Path(path).is_absolute()
+    }
+
+    def short(text: str) -> str:
+        for path in sorted(tails, key=len, reverse=True):
+            text = text.replace(path, tails[path]).replace(str(Path(path)), tails[path])
+        return text
+
+    remarks.notes = list(map(short, remarks.notes))
+    remarks.blockers = [replace(each, message=short(each.message)) for each in remarks.blockers]
+    return [
+        replace(
+            runs,
+            system=short(runs.system),
+            file=short(runs.file),
+            flagged={replace(each, message=short(each.message)): rows for each, rows in runs.flagged.items()},
+        )
+        for runs in systems
+    ]
+
+
 def _named(systems: list[Runs], request: Request) -> list[Runs]:
     if request.names and len(request.names) != len(systems):
         raise ValueError(
@@ -249,6 +279,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
     )
     answers = [_answers(runs, part, request) for runs, part in zip(systems, graded, strict=True)]
     human = human_grades(joined, answers, questions, request, remarks)
+    check_human_direction(human, request, rises, bool(judges))
     ran, runs, accounts = joined.present.copy(), [], []
     for s, (system, items, part) in enumerate(zip(systems, joined.codes, graded, strict=True)):
         ran[s, items[part.crashed & (request.empty != "lowest")]] = False

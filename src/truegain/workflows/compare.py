@@ -17,6 +17,7 @@ from truegain.core.results import Result, Verdict, json_value
 from truegain.core.settings import setting
 from truegain.core.summary import Summary
 from truegain.core.wording import listed, named
+from truegain.reading.files import is_path, several
 from truegain.reading.items import Items, read_items
 from truegain.reading.runs import Cells, Doubt, Mask, choose
 
@@ -107,7 +108,9 @@ def compare_files(
         if np.size(settings.get(option) or ()) > 1:
             raise ValueError(f"compare takes one {setting(option)}. `truegain audit start` takes several")
     items = read_items(files, **settings)
-    names = items.systems[1:]
+    names, paths = items.systems[1:], [str(file) for file in several(files)[1:] if is_path(file)]
+    if require not in names and str(require) in paths and len(paths) == len(names):
+        require = names[paths.index(str(require))]
     if require is not None or len(names) == 1:
         require = choose("the comparison", "candidate", names, require, "require")
 
