@@ -54,7 +54,6 @@ sphinx:
     bibtex_default_style: plain
     numfig_format:
       figure: Figure %s
-    nb_merge_streams: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
