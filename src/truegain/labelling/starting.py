@@ -16,6 +16,7 @@ from truegain.evidence.audit_contents import Grade, Item, Settings, stored_answe
 from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
 from truegain.labelling.exported import with_exported
+from truegain.labelling.grade_checks import check_grades
 from truegain.labelling.masking import give_aways
 from truegain.labelling.scales import USUAL_ASK, choices_for
 from truegain.reading.grades import grade_value
@@ -65,7 +66,7 @@ def lay_out(
         notes=[_without_home(note) for note in (*items.notes, *settings.notes, *_notes(items, laid_out))],
         blockers=[
             replace(each, message=_without_home(each.message))
-            for each in (*blockers, *check_answers(settings, laid_out))
+            for each in (*blockers, *check_answers(settings, laid_out), *check_grades(settings, items))
         ],
     ), laid_out
 

@@ -30,8 +30,8 @@ _LETTER_SCALES = (
 # "True" and "yes" are not among them, since they may answer "did it refuse?".
 _VERDICTS = {*_WORDS, "c", "p", "i"} - {"true", "false", "yes", "no"}
 CANNOT_TELL = ("cannot tell", "can't tell", "?")
-_CRASHES = frozenset({"error", "crash", "crashed", "timeout"})
-GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}) | _CRASHES
+CRASHES = frozenset({"error", "crash", "crashed", "timeout"})
+GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}) | CRASHES
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -129,7 +129,7 @@ def _interpret(written: set[str], score_range: tuple[float, float]) -> tuple[dic
         score = math.nan if text in GAPS else words.get(text, _number(text, *score_range))
         if score is not None:
             meaning[cell] = score
-    return meaning, {cell for cell, text in texts.items() if text in _CRASHES}
+    return meaning, {cell for cell, text in texts.items() if text in CRASHES}
 
 
 def _number(text: str, low: float, high: float) -> float | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import dropwhile
 
 from truegain.core.settings import setting
@@ -13,8 +13,9 @@ from truegain.reading.alignment import Joined
 from truegain.reading.files import local_file
 from truegain.reading.formulas import unguarded
 from truegain.reading.grades import GAPS, grade_meaning
+from truegain.reading.headers import USUAL
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Remarks, cells
+from truegain.reading.runs import Cells, LazyCells, Remarks, cells
 from truegain.reading.score_columns import open_score_table
 
 Row = dict[str, str]
@@ -34,7 +35,7 @@ def _conduct(response: Response) -> tuple[list[Turn], tuple[tuple[str, str], ...
     return [] if own == [Turn("assistant", response.text)] else own, response.shown
 
 
-def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
+def graded_rows(request: Request, systems: Sequence[str], items: int) -> list[Row]:
     """The graded rows of the separate table, each with an id, a grade and whatever says whose it is."""
     name = str(request.human)
     plain = Request(score=name, worksheet=request.worksheet, encoding=request.encoding)
@@ -47,7 +48,13 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
             system: table.want(j) for system in systems if (j := table.own_column(system, [name])) is not None
         }
         grades = own or {"": table.want(table.source.position(name))}
-        for role in ("id", "question", "answer", "system"):
+        answers = {
+            system: table.want(
+                table.own_column(system, [request.answer] if request.answer else USUAL["answer"])
+            )
+            for system in own
+        }
+        for role in ("id", "question", "reference", "answer", "system"):
             position = find(getattr(request, role) or role)
             columns[role] = table.want(table.role(role) if position is None else position)
         if (ids := columns.pop("id")) is None:
@@ -55,13 +62,19 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
         columns |= {role: table.want(find(role)) for role in (GRADE_KEY, "answer_key", "counts")}
         table.fetch(ids)
     rows = [
-        {role: table[key][k] for role, key in columns.items() if key}
+        {role: table[key][k] for role, key in (*columns.items(), ("answer", answers.get(system))) if key}
         | {"id": table["id"][k], "grade": grade}
         | ({"system": system} if system else {})
         for system, key in grades.items()
         for k, grade in enumerate(table[key])
         if grade.strip()
     ]
+    drawn = set(table["id"])  # unless the table lists every item
+    if request.human_is_random and len(drawn) < items and (left := drawn - {row["id"] for row in rows}):
+        raise ValueError(
+            f"{file.name} has no grade for id {listed(sorted(left), 3)}. A random sample must keep every "
+            "item that was drawn: write a grade, or 'cannot tell'"
+        )
     if (
         columns["answer_key"] and table.source.scan.reads_whole_rows
     ):  # An export, guarded against spreadsheets.
@@ -69,9 +82,9 @@ def graded_rows(request: Request, systems: Sequence[str]) -> list[Row]:
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
 
 
-def item_labels(request: Request, ids: Iterable[str]) -> Cells | None:
+def item_labels(request: Request, ids: Cells | LazyCells) -> Cells | None:
     """For each id, the class or preference in the separate table. None if it grades answers instead."""
-    rows, labels = graded_rows(request, request.systems), dict[str, str]()
+    rows, labels = graded_rows(request, request.systems, len(set(ids))), dict[str, str]()
     if any(row.keys() & _WHOSE for row in rows):
         return None
     for row in rows:
@@ -83,7 +96,7 @@ def item_labels(request: Request, ids: Iterable[str]) -> Cells | None:
 def human_grades(
     joined: Joined,
     answers: Sequence[Cells | None],
-    questions: Cells | None,
+    asked: Mapping[str, Cells | None],
     request: Request,
     remarks: Remarks,
 ) -> list[Cells | None]:
@@ -101,7 +114,7 @@ def human_grades(
                 runs[item].append((system.system, answer))
                 given += [] if grades is None else [(item, answer, grades[row], system.system)]
     if request.human_file is not None and (request.kind == "grades" or beside[0] is None):
-        given = list(_matched(joined, runs, questions, request, remarks))
+        given = list(_matched(joined, runs, asked, request, remarks))
     elif all(column is None for column in beside):
         raise ValueError(
             f"no system has a column {quoted(request.human)}. If the grades are in another table, name it "
@@ -132,12 +145,13 @@ def human_grades(
 def _matched(
     joined: Joined,
     runs: dict[int, list[tuple[str, Response]]],
-    questions: Cells | None,
+    asked: Mapping[str, Cells | None],
     request: Request,
     remarks: Remarks,
 ) -> Iterator[tuple[int, Response, str, str]]:
     names = [system.system for system in joined.systems]
-    rows, places = graded_rows(request, names), {name: item for item, name in enumerate(joined.ids)}
+    places = {name: item for item, name in enumerate(joined.ids)}
+    rows = graded_rows(request, names, len(places))
     remarks.exported = [row for row in rows if row.get(GRADE_KEY)]
     if not (rows := [row for row in rows if not row.get(GRADE_KEY)]) and remarks.exported:
         return
@@ -154,12 +168,16 @@ def _matched(
     unused = 0
     for row in rows:
         item = places.get(row["id"], -1)
-        asked = (
-            questions is None
-            or not row.get("question")
-            or plain_spelling(row["question"]) == plain_spelling(questions[item])
+        same = all(
+            texts is None or not row.get(role) or plain_spelling(row[role]) == plain_spelling(texts[item])
+            for role, texts in asked.items()
         )
-        found = {answer for system, answer in runs.get(item, ()) if asked and _is_of(row, system, answer)}
+        found = {answer for system, answer in runs.get(item, ()) if same and _is_of(row, system, answer)}
+        if request.human_is_random and item >= 0 and not found and _is_of_a_run(row, runs.get(item, ())):
+            raise ValueError(
+                f"the grade of id {quoted(row['id'])} is of another question, reference or answer. A random "
+                "sample must keep every item that was drawn, so grade this one again"
+            )
         if len(found) > 1 and canonical(row["grade"]) not in GAPS:
             raise ValueError(
                 f"the grade of id {quoted(row['id'])} could belong to {len(found)} different answers. Say "
@@ -182,6 +200,10 @@ def _matched(
         )
     if unused:
         remarks.notes.append(f"Left out {counted(unused, 'grade')} of other items or other answers.")
+
+
+def _is_of_a_run(row: Row, runs: Sequence[tuple[str, Response]]) -> bool:
+    return any(row.get("system", system).strip() == system for system, _ in runs)
 
 
 def _is_of(row: Row, system: str, answer: Response) -> bool:

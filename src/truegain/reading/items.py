@@ -278,7 +278,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
         joined.texts([getattr(runs, name) for runs in systems]) for name in ("questions", "references")
     )
     answers = [_answers(runs, part, request) for runs, part in zip(systems, graded, strict=True)]
-    human = human_grades(joined, answers, questions, request, remarks)
+    human = human_grades(joined, answers, {"question": questions, "reference": references}, request, remarks)
     check_human_direction(human, request, rises, bool(judges))
     ran, runs, accounts = joined.present.copy(), [], []
     for s, (system, items, part) in enumerate(zip(systems, joined.codes, graded, strict=True)):
