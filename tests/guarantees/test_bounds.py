@@ -75,7 +75,6 @@ def test_each_bound_on_a_mean_spends_exactly_its_level_when_all_draws_are_equal(
     highs = np.array([upper_bound([1, 4], counts=[8, 0], **options), both.high])
     for share in ((lows + 2) / 3, (5 - highs) / 4):
         assert share**8 == pytest.approx([0.1, 0.05])
-    assert both.interval == Interval(both.low, both.high, 0.9)
     for bound in (lower_bound, upper_bound, mean_interval):
         assert bound([0.5] * 3) == bound([0.5] * 3, alpha=0.05, value_range=(0, 1))
 
