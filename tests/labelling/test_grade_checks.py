@@ -51,3 +51,44 @@ def test_a_grade_in_a_wide_table_follows_its_answer_and_reference():
     audit = start_audit(files, "a.audit", human="grade", human_file=table, scope="set")
     wanted = {id: set(audit.wanted(id)) for id in audit.next_items(60)}
     assert wanted == {str(n): {"new"} if n else {"old", "new"} for n in ROWS}
+
+
+def battles(name, sides, winner, question="Q", answers=None):
+    rows = [[n, f"{question}{n}", *sides, *(answers or [f"{s} {n}" for s in sides]), winner] for n in ROWS]
+    return write_csv(name, rows, ["id", "question", "model_a", "model_b", "answer_a", "answer_b", "winner"])
+
+
+def with_preferences(*table, **options):
+    judged = write_csv(
+        "j.csv",
+        [[n, f"Q{n}", "new", "old", f"new {n}", f"old {n}", "model_a"] for n in ROWS],
+        ["id", "question", "model_a", "model_b", "answer_a", "answer_b", "judge"],
+    )
+    people = {"human": "winner", "human_file": battles("h.csv", *table, **options)}
+    return start_audit(judged, "a.audit", incumbent="old", candidate="new", preference="judge", **people)
+
+
+@pytest.mark.parametrize("table", [(("old", "new"), "old"), (("new", "old"), "model_b")])
+def test_preferences_in_another_table_go_to_the_system_that_won(table):
+    assert with_preferences(*table).result().verdict == "worse"
+
+
+def test_a_side_is_not_read_by_another_tables_order():
+    with pytest.raises(ValueError, match="other way round"):
+        with_preferences(("old", "new"), "model_a")
+
+
+@pytest.mark.parametrize(
+    "other", [{"sides": ("x", "y")}, {"question": "Why "}, {"answers": ["Stale", "Old"]}]
+)
+def test_preferences_about_something_else_are_not_taken(other):
+    with pytest.raises(ValueError, match="is about these"):
+        with_preferences(**{"sides": ("new", "old"), "winner": "model_a"} | other)
+
+
+def test_a_class_follows_its_text():
+    rows = [[n, f"Text {n}", "cat", "dog", "cat"] for n in ROWS]
+    table = write_csv("t.csv", rows, ["id", "text", "old", "new", "judge"])
+    gold = write_csv("g.csv", [[n, "Another text", "dog"] for n in ROWS], ["id", "text", "grade"])
+    with pytest.raises(ValueError, match="is about these"):
+        start_audit(table, "a.audit", incumbent="old", candidate="new", report="judge", human=gold)

@@ -18,7 +18,7 @@ from truegain.core.wording import counted, listed, quoted
 from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import count_groups
-from truegain.reading.human import item_labels
+from truegain.reading.human_choices import want_choices
 from truegain.reading.layout import is_empty_label
 from truegain.reading.request import Request
 from truegain.reading.run_columns import (
@@ -32,13 +32,16 @@ from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 
 
-def _human_labels(table: ScoreTable) -> Callable[[Runs], dict[str, Cells]]:
+def _human_labels(table: ScoreTable, remarks: Remarks) -> Callable[[Runs], dict[str, Cells]]:
     """People's classes or preferences are one more judge's, until `_without_human` takes them out."""
     request = table.request
     key = None if request.human_column is None else table.want(table.source.position(request.human_column))
+    apart = (
+        None if request.human_file is None else want_choices(table, remarks, partial(_is_sideless, request))
+    )
 
     def later(runs: Runs) -> dict[str, Cells]:
-        labels = table[key] if request.human_file is None else item_labels(request, runs.ids)
+        labels = table[key] if apart is None else apart(runs)
         return {} if labels is None else {request.human: labels}
 
     if request.human in (*request.labels, *request.preference, *request.systems):
@@ -62,7 +65,7 @@ def read_classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     positions = {name: table.source.position(name) for name in names}
     if len(set(positions.values())) < len(names):
         raise ValueError(f"the systems and the judges must be different columns, but are {listed(positions)}")
-    keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table)
+    keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table, remarks)
     runs = fetch_runs(table, needs_id=False)
     human = human_labels(runs)
     decided = {
@@ -91,7 +94,7 @@ def read_preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     ):
         request = replace(request, sides=())  # A system's name means that system, whichever side it is on.
     judges = {name: table.want(source.position(name)) for name in request.preference}
-    human_labels, naming = _human_labels(table), table.naming(request.systems)
+    human_labels, naming = _human_labels(table, remarks), table.naming(request.systems)
     pair = next((names for names in PAIR_COLUMNS if len(table.present(names)) == 2), None)
     # Columns that bear the systems' own names may hold their answers.
     if pair and set(map(source.find, pair)) == set(map(source.find, request.systems)) - set(naming):
@@ -191,6 +194,14 @@ def _preference_scores(
         replace(runs, system=system, answers=text, scores=scores)
         for system, text, scores in zip(request.systems, texts, (losses, wins), strict=True)
     ]
+
+
+def _is_sideless(request: Request, cell: str) -> bool:
+    """Whether a preference means the same on whichever side each system stood."""
+    text = canonical(cell)
+    neutral = {*GAPS, *CANNOT_TELL, *(canonical(str(code)) for code in (request.tie, *request.missing))}
+    named = text in map(canonical, request.systems) and not _is_side_mark(cell)
+    return named or text in neutral or bool(_TIE.fullmatch(text))
 
 
 def _is_side_mark(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 
 from truegain.core.settings import setting
@@ -15,12 +15,12 @@ from truegain.reading.formulas import unguarded
 from truegain.reading.grades import GAPS, grade_meaning
 from truegain.reading.headers import USUAL
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, LazyCells, Remarks, cells
-from truegain.reading.score_columns import open_score_table
+from truegain.reading.runs import Cells, Remarks, cells
+from truegain.reading.score_columns import ScoreTable, open_score_table
 
 Row = dict[str, str]
 GRADE_KEY = "grade_key"
-_WHOSE = {GRADE_KEY, "answer_key", "answer", "system"}
+WHOSE = {GRADE_KEY, "answer_key", "answer", "system"}
 
 
 def answer_key(response: Response) -> str:
@@ -35,7 +35,12 @@ def _conduct(response: Response) -> tuple[list[Turn], tuple[tuple[str, str], ...
     return [] if own == [Turn("assistant", response.text)] else own, response.shown
 
 
-def graded_rows(request: Request, systems: Sequence[str], items: int) -> list[Row]:
+def graded_rows(
+    request: Request,
+    systems: Sequence[str],
+    items: int,
+    want_more: Callable[[ScoreTable], dict[str, str | None]] | None = None,
+) -> list[Row]:
     """The graded rows of the separate table, each with an id, a grade and whatever says whose it is."""
     name = str(request.human)
     plain = Request(score=name, worksheet=request.worksheet, encoding=request.encoding)
@@ -43,7 +48,7 @@ def graded_rows(request: Request, systems: Sequence[str], items: int) -> list[Ro
         local_file(request.human_file, encoding=request.encoding) as file,
         open_score_table(file, file.name, plain) as table,
     ):
-        find, columns = table.source.find, {}
+        find, columns = table.source.find, want_more(table) if want_more else {}
         own = {
             system: table.want(j) for system in systems if (j := table.own_column(system, [name])) is not None
         }
@@ -82,17 +87,6 @@ def graded_rows(request: Request, systems: Sequence[str], items: int) -> list[Ro
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
 
 
-def item_labels(request: Request, ids: Cells | LazyCells) -> Cells | None:
-    """For each id, the class or preference in the separate table. None if it grades answers instead."""
-    rows, labels = graded_rows(request, request.systems, len(set(ids))), dict[str, str]()
-    if any(row.keys() & _WHOSE for row in rows):
-        return None
-    for row in rows:
-        if canonical(other := labels.setdefault(row["id"], row["grade"])) != canonical(row["grade"]):
-            raise _conflict(row["id"], other, row["grade"])
-    return cells(labels.get(name, "") for name in ids)
-
-
 def human_grades(
     joined: Joined,
     answers: Sequence[Cells | None],
@@ -127,7 +121,7 @@ def human_grades(
     ):
         other = known.setdefault((item, answer), grade.strip())
         if canonical(grade) not in GAPS and grade_meaning(other) != grade_meaning(grade):
-            raise _conflict(joined.ids[item], other, grade)
+            raise conflict(joined.ids[item], other, grade)
     sampled = {(item, answer, name) for item, answer, grade, name in given if grade.strip()}
 
     def grade_of(item: int, answer: Response, name: str) -> str:
@@ -220,7 +214,7 @@ def _lines(text: str) -> list[str]:
     return text.strip().splitlines()
 
 
-def _conflict(name: str, first: str, second: str) -> ValueError:
+def conflict(name: str, first: str, second: str) -> ValueError:
     return ValueError(
         f"people gave one answer to id {quoted(name)} two grades, {quoted(first)} and {quoted(second)}. Keep "
         "one, by a rule that does not look at whose answer it is"
