@@ -115,6 +115,23 @@ def test_one_item_of_each_cluster_is_used():
         )
 
 
+@pytest.mark.parametrize("judged", [True, False])
+@pytest.mark.parametrize(("large", "outcome"), [(80, (3, ["cluster-weights"])), (5, (0, []))])
+def test_a_win_by_cluster_that_is_a_loss_by_item_blocks(large, outcome, judged):
+    def edit(system, row):
+        in_large = int(row["id"][5:]) < large
+        good = system != in_large
+        passage = "large" if in_large else row["id"]
+        return row | {
+            "answer": f"{'good' if good else 'poor'} {row['id']}",
+            JUDGE: int(good and judged),
+            "passage": passage,
+        }
+
+    audit = started(write_logs(n=large + 40, edit=edit), "--cluster", "passage")
+    assert standing(graded_status(audit, batch=1 if judged else 100)) == outcome
+
+
 def test_several_candidates_pass_only_all_together_or_by_name():
     audit = start(write_logs((0.55, 0.97, 0.1)), budget=100)
     asked = grade(audit)
@@ -242,6 +259,8 @@ def test_grades_from_one_to_five_give_a_gain_on_that_scale():
         (["--at-least", 0.5, "--at-most", 0.7], "disagree"),
         (["--at-least", 0.5], "one"),
         (["--at-least", 0.5, "--margin", 0.1], "Move the bar"),
+        (["--instructions", "rubric.rst"], "rubric.rst"),
+        (["--human", "last.audit"], "--reuse"),
         (["--human-is-random"], "--human"),
         (["--human", "absent", "--higher-is-better"], "absent"),
         (["--reuse", "absent.audit"], "absent.audit"),

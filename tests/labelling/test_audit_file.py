@@ -188,7 +188,7 @@ def test_a_record_gives_the_same_verdict_and_holds_no_text(options):
     text = Path("record.json").read_text()
     private = ("Question", "Reference", "A good", "case-", "Moreno", "Secret", "rare", '"p1', ".csv")
     assert json.loads(text) and [word for word in private if word in text] == []
-    Path("record.json").write_text(json.dumps(json.loads(text), indent=4), newline="\r\n")
+    Path("record.json").write_text(json.dumps(json.loads(text), indent=4, sort_keys=True), newline="\r\n")
     full, bare = (status(file, "--json").fields for file in (audit, "record.json"))
     for name in ("status", "verdict", "interval", "scores", "labels", "estimate"):
         assert full.get(name) == bare.get(name)
@@ -205,7 +205,7 @@ def test_a_record_cannot_be_edited_labelled_or_reused_and_replaces_no_other_file
     text = Path("record.json").read_text()
     for old, new in (
         ('"margin":0.0', '"margin":0.5'),
-        ("[0.0,1.0]}", "[1.0,1.0]}"),
+        ('[0.0,1.0],"picks"', '[1.0,1.0],"picks"'),
         ("0.8125", "0.9"),
         ("]}\n", ""),
     ):

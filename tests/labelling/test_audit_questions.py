@@ -72,7 +72,7 @@ def test_one_model_against_a_bar_by_sheets(scope, side, bar, verdict):
     run = label_by_sheets(audit, grade=lambda answer: "Safe" if "good" in answer else "Unsafe")
     assert (run.fields["verdict"], run.status) == (verdict, int(verdict == "worse"))
     score = run.fields["scores"]["candidate"]
-    assert score["low"] <= abs(upper - accuracy(logs[0])) <= score["high"]
+    assert score["low"] <= abs(upper - (accuracy(logs[0]) if scope == "set" else 0.8)) <= score["high"]
     other = "--at-least" if upper else "--at-most"
     assert [status(audit, flag, bar).status for flag in (side, other)] == [run.status, 2]
     status(audit, "--receipt", "r.json")

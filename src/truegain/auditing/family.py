@@ -291,7 +291,10 @@ class AuditFamily:
             blocker
             for column, parts in slices.items()
             for blocker in slice_blockers(
-                parts, part=str(column), candidate=self._whose[contest.candidate].capitalize()
+                parts,
+                part=str(column),
+                candidate=self._whose[contest.candidate].capitalize(),
+                margin=result.margin,
             )
             if result.verdict == "better"
         ]

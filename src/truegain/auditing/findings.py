@@ -6,7 +6,9 @@ from truegain.auditing.contest import Contest
 from truegain.auditing.design import Design
 from truegain.auditing.fixed_set import SET_ASSUMPTIONS
 from truegain.auditing.judges import REVERSED_GRADES, JudgeSummary, opposes, summarise_judge
+from truegain.auditing.pool import group_rows
 from truegain.auditing.result import AuditResult
+from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 
 _ASSUMPTIONS = (
@@ -22,6 +24,11 @@ _CLUSTERS = "Clusters are independent of one another, and each counts equally, w
 _IDENTICAL = "Answers marked as identical would get the same grade."
 _RANDOM = (
     "The graded items were drawn at random, every one drawn was kept, and their number was fixed in advance."
+)
+_CLUSTER_WEIGHTS = Blocker(
+    "cluster-weights",
+    "Each cluster counts equally here. With each item counting equally the candidate seems to fail, as it "
+    "does worse in the large clusters. Choose the weighting that you mean.",
 )
 
 
@@ -48,6 +55,7 @@ def result_of(contest: Contest, design: Design) -> AuditResult:
         _RANDOM: design.random,
     }
     assumptions = SET_ASSUMPTIONS if design.scope == "set" else _ASSUMPTIONS
+    doubts = {REVERSED_GRADES: reversed_grades, _CLUSTER_WEIGHTS: _loses_item_by_item(contest, design)}
     return AuditResult(
         verdict=verdict,
         finished=contest.finished,
@@ -74,7 +82,28 @@ def result_of(contest: Contest, design: Design) -> AuditResult:
         cannot_tell=int((least < most)[counted].sum()),
         graded_gain=graded_gain,
         scores=_own_scores(contest, low, high, confidence),
-        blockers=(REVERSED_GRADES,) if reversed_grades and verdict == "better" else (),
+        blockers=tuple(doubt for doubt, holds in doubts.items() if holds and verdict == "better"),
+    )
+
+
+def _loses_item_by_item(contest: Contest, design: Design) -> bool:
+    """Whether weighting clusters by their size turns a gain into none, for people or for a judge.
+
+    A judge's word counts because the few large clusters may not have been drawn.
+    """
+    if design.clusters is None:
+        return False
+    book, question = contest.book, contest.book.question
+    codes = group_rows(design.clusters, book.known.shape[1], "clusters")[1]
+    sizes = np.bincount(codes)[codes]
+    rows, weights = contest.answers()
+    seen = book.differences(contest.candidate)[0][rows] * question.width
+    said = design.scores[contest.candidate] - (design.scores[0] if book.bar is None else book.bar)
+    said = np.nan_to_num(said if book.higher_is_better else -said)
+    views = [(seen, weights, sizes[rows]), *((judge, 1 / sizes, sizes) for judge in said.T)]
+    return any(
+        (gains + question.margin) @ (each * size) <= 0 < (gains + question.margin) @ each
+        for gains, each, size in views
     )
 
 

@@ -16,7 +16,7 @@ class SetComparison:
     """Two bettors follow the draws: one on the candidate's lead, and one on the incumbent's.
 
     They stop at the first draw that settles the question, so batches and the order of answers change nothing.
-    Grades beyond that draw have one use: a finding that they prove false is withdrawn.
+    Grades beyond that draw narrow the slices, and a finding that they prove false is withdrawn.
     """
 
     def __init__(
@@ -105,10 +105,11 @@ class SetComparison:
         self._advance()
 
     def bounds_within(self, members: Flags, alpha: float) -> Bounds:
-        """Bound the gain on some of the rows, from their draws among those that the verdict rests on."""
+        """Bound the gain on some of the rows, from their draws up to the first that lacks a grade."""
         rows, bettors = self._bettors_on(members, alpha)
-        for row in rows[: np.count_nonzero(members[self._rows[: self._played]])].tolist():
-            self._play(bettors, row)
+        for row in rows.tolist():
+            if not self._play(bettors, row):
+                break
         size = int(members.sum())
         low, high = (_gain(bettor.bound(size), size) for bettor in bettors)
         return min(low, 0.0 - high), 0.0 - high

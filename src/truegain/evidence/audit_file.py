@@ -232,9 +232,10 @@ class AuditFile:
     def _load_record(self) -> int | None:
         """Put a record's tables in memory, and return its version. None if the file is no record."""
         with self.path.open("rb") as file:
-            if RECORD_FORMAT.encode() not in (start := file.read(4096)):
-                return None
-            record = json.loads(start + file.read())
+            content = file.read() if file.peek().lstrip().startswith(b"{") else b""
+        if RECORD_FORMAT.encode() not in content:
+            return None
+        record = json.loads(content)
         if record["version"] == VERSION:
             self.close()
             self._connection, self.is_record = _connect(":memory:"), True
@@ -262,7 +263,7 @@ def _time(at: float) -> str:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, sort_keys=True)
 
 
 def _chained(last_hash: str, fields: list[Any]) -> str:

@@ -167,7 +167,9 @@ def _slice_blockers(name: str, result: AuditResult) -> list[Blocker]:
     return [
         blocker
         for column, parts in result.slices.items()
-        for blocker in slice_blockers(parts, part=f"{column} slice", candidate=named(name))
+        for blocker in slice_blockers(
+            parts, part=f"{column} slice", candidate=named(name), margin=result.margin
+        )
     ]
 
 

@@ -1,6 +1,7 @@
 """`audit start` and `audit plan`: the steps that read the models' answers."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
@@ -21,6 +22,7 @@ from truegain.reading.items import read_items
 from truegain.workflows.saved_audit import SavedAudit
 
 MOST_INSTRUCTIONS = 30_000
+_LIKE_A_FILE = re.compile(r".*\.(txt|md)|\S+\.[a-z]{2,4}", re.IGNORECASE)
 
 FilePath = str | os.PathLike[str]
 
@@ -194,6 +196,11 @@ def _check_together(given: dict[str, Any]) -> None:
         raise ValueError(f"{setting('tolerance')} goes with {setting('scope', 'set')} or {setting('best')}")
     if given["human_is_random"] and given.get("human") is None:
         raise ValueError(f"{setting('human_is_random')} describes the grades in {setting('human', 'COL')}")
+    if any(
+        isinstance(g := given.get(name), str | Path) and str(g).endswith(".audit")
+        for name in ("human", "human_file")
+    ):
+        raise ValueError(f"an audit file's grades are taken with {setting('reuse', 'FILE')}")
     if given["human_is_random"] and given["reuse"]:
         raise ValueError(
             f"the grades from {setting('reuse')} are no random sample, so they cannot join one. Leave out "
@@ -211,7 +218,7 @@ def _check_together(given: dict[str, Any]) -> None:
 
 def _instructions(given: FilePath) -> str:
     text = os.fspath(given)
-    if text != given or os.path.isfile(text) or text.lower().endswith((".txt", ".md")):  # noqa: PTH113 (any text)
+    if text != given or os.path.isfile(text) or _LIKE_A_FILE.fullmatch(text):  # noqa: PTH113 (any text)
         try:
             text = Path(text).read_text("utf-8-sig")
         except UnicodeDecodeError:
