@@ -33,7 +33,7 @@ BLOCKED = {
         {side: {"scorer": lambda i, side=side: side} for side in ("old", "new")},
     ),
     "a score called a judge's": ("judge-only", {"scorer": lambda i: "llm-judge"}),
-    "a score with its reasons": ("judge-only", {"explanation": lambda i: f"Because {i}"}),
+    "a score with its reasons": ("judge-only", own("explanation", N)),
     "graders in another column": (
         "different-graders",
         {"old": {"grader": lambda i: "Ana"}, "new": {"grader": lambda i: "Bo"}},
@@ -42,6 +42,8 @@ BLOCKED = {
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),
     "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),
+    "versions as the shell sorts them": ("swapped", {"files": ("model_v10.csv", "model_v9.csv")}),
+    "dates": ("swapped", {"files": ("run_2026-02-01.csv", "run_2026-01-01.csv")}),
     "a baseline that sorts last": ("swapped", {"files": ("adapter.csv", "baseline.csv")}),
 }
 CLEAN = {
@@ -53,6 +55,14 @@ CLEAN = {
     "a question twice": {"question": lambda i: f"Q{max(i, 1)}"},
     "one reference mended": own("reference", 1),
     "one prompt mended": own("prompt", 1),
+    "an empty score": {"new": {"score": lambda i: int(i % 10 < 8) if i else ""}},
+    "a data set's explanations": {"explanation": lambda i: f"Because {i}"},
+    "a test's reasons": {
+        "old": {"reason": lambda i: "x" * (i % 10 >= 3)},
+        "new": {"reason": lambda i: "y" * (i % 10 >= 8)},
+    },
+    "sizes": {"files": ("llama-70b.csv", "llama-8b.csv")},
+    "versions in order": {"files": ("model_v9.csv", "model_v10.csv")},
     "a lost row": {"new": {"id": lambda i: i or "other"}},
 }
 
@@ -92,6 +102,7 @@ def test_naming_the_column_settles_a_source():
 
 def test_names_do_not_hide_files_in_the_wrong_order():
     assert compare("--names", "old", "new", files=("new.csv", "old.csv")).codes == ["swapped"]
+    assert compare("--names", "candidate", "incumbent", files=("a.csv", "b.csv")).codes == ["swapped"]
     assert compare("--names", "a", "b", files=("new.csv", "old.csv")).codes == []
 
 
@@ -160,6 +171,29 @@ def test_a_row_of_totals_is_refused_by_every_command():
     for words in (["compare"], ["certify"], ["sample", "--out", "s.csv"]):
         run = truegain(words[0], table, *COLUMNS, *words[1:])
         assert (run.status, "line 62" in run.err) == (2, True)
+
+
+def test_a_judge_is_not_made_true_by_another_option():
+    table = write_csv("t.csv", upgrade())
+    for command, option in (("certify", "--gold"), ("compare", "--truth")):
+        assert truegain(command, table, *COLUMNS[:4], option, "judge", "--json").codes == ["judge-only"]
+
+
+def test_a_few_texts_under_many_ids():
+    rows = [[i, *row[1:], f"Text {row[0]}"] for i, row in enumerate(upgrade(15) * 20)]
+    table = write_csv("t.csv", rows, ("id", "old", "new", "judge", "truth", "text"))
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0, "--json").codes == ["dependent-items"]
+
+
+def test_an_error_with_no_answer_is_a_crash_whatever_its_score():
+    old = {"answer": lambda i: "x" * (i % 3), "error": lambda i: "" if i % 3 else "RateLimitError"}
+    assert "134 crashed" in compare(old=old, new={"answer": str}).err
+
+
+def test_a_classifiers_confidence_is_not_taken_for_its_grade():
+    sides = {"old": {"score": lambda i: i / 1000}, "new": {"score": lambda i: 0.5 + i / 1000}}
+    assert compare(target=lambda i: i % 2, **sides).status == 2
+    assert compare("--score", "score", target=lambda i: i % 2, **sides).status == 0
 
 
 def test_an_unknown_code_is_refused():

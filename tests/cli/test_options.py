@@ -112,15 +112,17 @@ def test_a_slice_is_one_however_it_is_spelled():
     assert only["n"] == 600
 
 
-@pytest.mark.parametrize("words", [(), ("--missing", "?")])
-def test_gold_that_cannot_tell_counts_against_the_candidate(words):
+@pytest.mark.parametrize(
+    ("doubt", "words"), [("?", ()), ("?", ("--missing", "?")), ("unsure", ("--missing", "unsure"))]
+)
+def test_gold_that_cannot_tell_counts_against_the_candidate(doubt, words):
     def run(mark):
         rows = [[*row[:4], row[4] if i % 3 == 0 else mark] for i, row in enumerate(upgrade())]
         return truegain(
             "certify", write_csv("t.csv", rows), *COLUMNS[:4], "--gold", "truth", *words, "--json"
         )
 
-    assert (run("").fields["accepted"], run("?").fields["accepted"]) == (True, False)
+    assert (run("").fields["accepted"], run(doubt).fields["accepted"]) == (True, False)
 
 
 def test_declared_classes_and_clusters_are_never_merged():

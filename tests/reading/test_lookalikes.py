@@ -44,7 +44,7 @@ def test_bare_columns_beside_binary_labels_may_be_answers(read, table):
 @pytest.mark.parametrize(
     "table",
     [
-        "id,target,old,new|1,Paris,0,1|2,Rome,1,1",
+        "id,reference,old,new|1,Paris,0,1|2,Rome,1,1",
         "id,target,old_score,new_score|1,0,0,1|2,1,1,1",
         "id,target,old,new|1,no,FAIL,PASS|2,yes,PASS,PASS",
     ],
@@ -151,3 +151,14 @@ def test_a_score_known_to_rise_needs_none(read, name, cell):
 
 def test_the_worst_score_follows_the_direction(read):
     assert read("id,x|1,0", "id,x|1,", score="x", lower_is_better=True, empty="lowest").scores[1, 0, 0] == 1
+
+
+def test_false_states_the_other_direction_and_a_merit_cannot_fall(read):
+    assert not read(*["id,score|1,0"] * 2, higher_is_better=False).higher_is_better
+    with pytest.raises(ValueError, match="a higher 'accuracy' is better"):
+        read(*["id,accuracy|1,0"] * 2, lower_is_better=True)
+
+
+def test_a_lone_id_or_merit_under_another_name_is_found(read):
+    items = read(*["instance_id,resolved|a-1,true"] * 2)
+    assert (items.ids.tolist(), items.judges) == (["a-1"], ("resolved",))

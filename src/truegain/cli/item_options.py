@@ -43,8 +43,13 @@ def _add_for_people(parser: ArgumentParser) -> None:
 def _add_scores(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("items and scores").add_argument
     repeated = partial(add, action="append", default=[])
-    add("--higher-is-better", action="store_true", help="needed unless the log or the score's name says so")
-    add("--lower-is-better", action="store_true", help="as for a rate of errors or refusals")
+    add(
+        "--higher-is-better",
+        action="store_const",
+        const=True,
+        help="needed unless the log or the score's name says so",
+    )
+    add("--lower-is-better", action="store_const", const=True, help="as for a rate of errors or refusals")
     add(
         "--range",
         metavar=("LOW", "HIGH"),
@@ -59,7 +64,8 @@ def _add_scores(parser: ArgumentParser) -> None:
         "--empty",
         choices=("error", "drop", "lowest"),
         default="error",
-        help="refuse crashed or ungraded runs (the default), leave them unknown, or count them as wrong",
+        help="refuse more than a few crashed or ungraded runs (the default), leave them unknown, or "
+        "count them as wrong",
     )
     repeated("--missing", metavar="TEXT", help="a cell that marks a failed grading, such as -1")
     add(

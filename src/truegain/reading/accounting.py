@@ -14,6 +14,8 @@ from truegain.reading.request import Request
 from truegain.reading.runs import Doubt, Mask, Remarks, Runs
 
 _ENOUGH_ROWS = 5
+# So few count against the verdict unasked. More suggest a fault that is worth mending.
+_FEW_GAPS = 0.01
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def settle_gaps(
             counts = {"crashed": int(part.crashed.sum()), "got no grade": int(ungraded.sum())}
             fates = " and ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
             faults.append(f"of {counted(len(gaps), 'run')} of {who}, {fates}, {runs.first(gaps)}")
-            undeclared |= bool((gaps & ~part.declared).any())
+            undeclared |= bool((gaps & ~part.declared).mean() > _FEW_GAPS)
         if request.empty == "lowest":
             part.scores[gaps[:, None] & np.isnan(part.scores)] = request.range[0 if rises else 1]
     if not faults:

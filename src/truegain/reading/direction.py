@@ -21,13 +21,19 @@ _RISING = _MERITS | words_of(
 )
 
 
+def is_merit(name: str) -> bool:
+    """Whether a name, unlike a mere "score", says that more is better."""
+    return words_of(name) <= _RISING and bool(words_of(name) & _MERITS)
+
+
 def higher_is_better(systems: Sequence[Runs], request: Request, remarks: Remarks) -> bool:
     verdicts = [judge for judge in systems[0].scores if all(are_verdicts(r.scores[judge]) for r in systems)]
-    if request.lower_is_better and verdicts:
-        raise ValueError(
-            f"{named(verdicts[0])} holds words such as PASS, of which the better is read as the higher. "
-            f"Leave out {setting('lower_is_better')}"
-        )
+    for judge in systems[0].scores if request.lower_is_better else ():
+        if judge in verdicts or is_merit(judge):
+            raise ValueError(
+                f"by its name or by words such as PASS, a higher {named(judge)} is better. Leave out "
+                f"{setting('lower_is_better')}, or give the score another name"
+            )
     stated = request.higher_is_better or request.lower_is_better
     logged = {judge: runs.rises[judge] for runs in systems for judge in runs.scores if judge in runs.rises}
     logged |= dict.fromkeys(verdicts, True)
@@ -60,7 +66,7 @@ def check_human_direction(
     if request.kind != "grades" or are_verdicts(written) or not numbers_in(written, (-inf, inf)):
         return
     name, words = named(request.human), words_of(str(request.human))
-    if not rises and words <= _RISING and words & _MERITS:
+    if not rises and is_merit(str(request.human)):
         raise ValueError(
             f"lower is better here, but a higher {name} is better. Give people's grades the same way round "
             "as the scores, or as words such as PASS and FAIL"

@@ -1,5 +1,6 @@
 """Whether the systems were asked, graded and scored alike, and given in the right order."""
 
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -10,12 +11,16 @@ from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, named
 from truegain.reading.accounting import Graded
 from truegain.reading.alignment import Joined
-from truegain.reading.headers import words_of
+from truegain.reading.headers import names_a_model, words_of
 from truegain.reading.request import Request
 from truegain.reading.runs import Doubt, Remarks, Runs
 
 _EARLIER = frozenset({"old", "before", "baseline", "incumbent", "previous", "prod", "production", "current"})
 _LATER = frozenset({"new", "after", "candidate", "challenger"})
+_VERSION = re.compile(
+    r"(?i)(?<![a-z])(?:v|version|step|epoch|ckpt|checkpoint)[-_ ]?\d[\d.]*(?<!\.)|20\d\d-?\d\d-?\d\d"
+)
+_FEW_GAPS = 0.05
 _USUAL_TOPS = (1, 5, 10)
 _PLAINLY_WIDER = 4
 
@@ -24,20 +29,26 @@ def check_order(systems: Sequence[Runs], request: Request, remarks: Remarks) -> 
     """A shell sorts `*.csv`, which puts "new" before "old". Only the names can show that."""
     if request.systems or request.every_system:
         return
-    for names in ([runs.file for runs in systems], [runs.system for runs in systems]):
-        first, *others = map(words_of, names)
-        for name, words in zip(names[1:], others, strict=True):
-            signs = [(first - words) & _LATER, (words - first) & _EARLIER]
-            swapped = all(signs) or (any(signs) and names == sorted(names))
-            if request.names:
-                swapped = set() < words_of(request.names[0]) <= words - first
-            if swapped:
+    files, given = [runs.file for runs in systems], list(request.names)
+    for names in (given,) if given else (files, [runs.system for runs in systems]):
+        for k, name in enumerate(names[1 : len(files)], 1):
+            misnamed = given and set() < words_of(given[0]) <= words_of(files[k]) - words_of(files[0])
+            if misnamed or _seems_later(names[0], name):
                 remarks.block(
                     "swapped",
-                    f"{named(names[0])} was taken as the incumbent and {named(name)} as a candidate, though "
-                    "the names suggest the reverse. Give the incumbent first.",
+                    f"{named((files if misnamed else names)[0])} was taken as the incumbent and "
+                    f"{named((files if misnamed else names)[k])} as a candidate, though the names suggest "
+                    "the reverse. Give the incumbent first.",
                 )
                 return
+
+
+def _seems_later(first: str, second: str) -> bool:
+    if _VERSION.sub("", first) == _VERSION.sub("", second):
+        ours, theirs = (list(map(int, re.findall(r"\d+", name))) for name in (first, second))
+        return ours > theirs
+    signs = (words_of(first) - words_of(second)) & _LATER, (words_of(second) - words_of(first)) & _EARLIER
+    return all(signs) or (any(signs) and first < second)
 
 
 def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> None:
@@ -71,10 +82,11 @@ def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> 
     _check_questions(joined, remarks)
     _check_references(joined, request, remarks)
     if not request.texts:  # People decide an audit, so there the judges may be anything.
-        _check_judges(joined.systems, request, remarks)
+        _check_judges(joined, request, remarks)
 
 
-def _check_judges(systems: Sequence[Runs], request: Request, remarks: Remarks) -> None:
+def _check_judges(joined: Joined, request: Request, remarks: Remarks) -> None:
+    systems = joined.systems
     for judge in systems[0].scores:
         if len(graders := dict.fromkeys(filter(None, (runs.graders.get(judge) for runs in systems)))) > 1:
             remarks.block(
@@ -82,7 +94,7 @@ def _check_judges(systems: Sequence[Runs], request: Request, remarks: Remarks) -
                 f"The scores of {judge!r} come from different graders: {', '.join(graders)}. One may be the "
                 "more lenient, so grade every system with the same one.",
             )
-    models = [judge for judge in systems[0].scores if any(judge in runs.by_model for runs in systems)]
+    models = [judge for judge in systems[0].scores if _is_a_model(joined, judge)]
     if judges := request.report or request.preference or models:
         way_in = f" True labels go in with {setting('truth', 'COL')}." if request.report else ""
         remarks.block(
@@ -90,6 +102,19 @@ def _check_judges(systems: Sequence[Runs], request: Request, remarks: Remarks) -
             f"This takes the word of a judge, {listed(judges)}, as true, and a model that judges can favour "
             f"the worse system. Have people check it with `truegain audit start`.{way_in}",
         )
+
+
+def _is_a_model(joined: Joined, judge: str) -> bool:
+    """A model gives a reason for every grade. A test explains only failures, and a data set its items."""
+    if any(judge in runs.by_model for runs in joined.systems):
+        return True
+    if joined.systems[0].place is None:  # A log has said all that it knows.
+        return False
+    reasons = [runs.explanations.get(judge) for runs in joined.systems]
+    if names_a_model(judge) or any(column is None or np.mean(column == 0) > _FEW_GAPS for column in reasons):
+        return names_a_model(judge)
+    first = joined.per_item(reasons, 0)
+    return any((column != first[items]).any() for column, items in zip(reasons, joined.codes, strict=True))
 
 
 def _check_questions(joined: Joined, remarks: Remarks) -> None:

@@ -56,7 +56,10 @@ def read_grades(systems: Sequence[Runs], judge: str, request: Request) -> list[G
     for runs, column, scores in zip(systems, columns, plain, strict=True):
         if scores is None:
             if unclear := set(column) - meaning.keys():
-                remedy = "write numbers like 1234.5, or grades such as PASS and FAIL, or C, P and I"
+                remedy = (
+                    "write numbers like 1234.5, or grades such as PASS and FAIL. Answers that are class "
+                    f"labels need {setting('truth', 'COL')} or {setting('report', 'COL')}"
+                )
                 _refuse(runs, judge, is_in(column, unclear), "with no clear number or grade", remedy)
             scores = np.fromiter(map(meaning.__getitem__, column), float, len(column))
         declared = np.isin(scores, list(codes.values())) | is_in(column, failed)

@@ -28,6 +28,8 @@ USUAL = {
     "score": ("score", "grade", "correct", "is_correct", "pass", "passed", "rating", "acc", "accuracy"),
     "system": ("model", "model_name", "system"),
 }
+_MODEL_WORDS = {"judge", "judged", "judgement", "judgment", "grader", "graded", "autorater", "geval"}
+_MODEL_WORDS |= {"llm", "gpt", "claude", "gemini"}
 
 Reading = TypeVar("Reading")
 
@@ -54,6 +56,12 @@ def column_key(name: str) -> str:
 def words_of(name: str) -> set[str]:
     """The words in a name such as "passRate_v2", in lower case and without the digits."""
     return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_a_model(name: str) -> bool:
+    """A sign that a model gave a score or a label. Its absence proves nothing, as the assumptions say."""
+    words = words_of(name)
+    return "human" not in words and not words.isdisjoint(_MODEL_WORDS)
 
 
 def count_found(names: Iterable[str], wanted: Sequence[str]) -> int:

@@ -283,7 +283,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
     ran, runs, accounts = joined.present.copy(), [], []
     for s, (system, items, part) in enumerate(zip(systems, joined.codes, graded, strict=True)):
         ran[s, items[part.crashed & (request.empty != "lowest")]] = False
-        explanations = [system.explanations.get(judge) for judge in judges]
+        explanations = [system.explanations.get(judge) if request.texts else None for judge in judges]
         runs.append(SystemRuns(items, part.scores, answers[s], explanations, human[s]))
         gaps = (part.crashed, part.ungraded, joined.present[s] & ~joined.present.all(axis=0))
         accounts.append(Account(system.system, system.file, len(items), *(int(gap.sum()) for gap in gaps)))

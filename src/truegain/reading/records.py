@@ -16,7 +16,7 @@ from truegain.core.spelling import canonical, group_names
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.class_labels import checked_labels
 from truegain.reading.files import File, is_path, local_file, several
-from truegain.reading.grades import CANNOT_TELL
+from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import (
     MOST_GROUPS,
     Groups,
@@ -26,6 +26,7 @@ from truegain.reading.groups import (
     first_row,
     refuse_too_many_labels,
 )
+from truegain.reading.headers import names_a_model
 from truegain.reading.joining import file_names, open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
 from truegain.reading.repeats import find_repeats, id_column
@@ -33,6 +34,7 @@ from truegain.reading.source import Source
 
 _INSIDE = {"true": True, "t": True, "yes": True, "y": True, "1": True}
 _INSIDE |= {"false": False, "f": False, "no": False, "n": False, "0": False}
+_FEW_REPEATS = 0.01
 
 Column = NDArray[np.object_]
 
@@ -161,6 +163,11 @@ class OpenTable:
         if layout.id is None and ("cluster" in positions or ids in positions.values()):
             ids = None
         self.groups = self._counted(positions, ids)
+        if "gold" in positions and names_a_model(name := source.title(positions["gold"])):
+            message = (
+                f"The gold labels, {quoted(name)}, seem to be a model's. Give those as {setting('report')}."
+            )
+            source.blockers.append(Blocker("judge-only", message))
         self._repeats = find_repeats(
             source, ids, positions.values(), positions.get("cluster"), sure=self.groups.ids_repeat
         )
@@ -175,8 +182,11 @@ class OpenTable:
         records = self._records(self.groups, "cluster")
         if self._repeats is None:
             return records
-        blocker, position, distinct = self._repeats
-        if distinct > MOST_GROUPS // 2:  # Too many clusters to work the verdict out that way too.
+        blocker, position, distinct, rows = self._repeats
+        if min(rows, distinct * len(self.groups.counts)) > MOST_GROUPS // 2:
+            # Too many clusters to test. So long a table has a few repeats by chance.
+            if rows - distinct <= _FEW_REPEATS * rows:
+                return replace(records, notes=[*records.notes, blocker.message])
             return replace(records, blockers=[*records.blockers, blocker])
         by_id = self._records(self._counted({**self.positions, "id": position}), "id")
         return replace(records, repeats=blocker, by_id=by_id)
@@ -242,6 +252,9 @@ class OpenTable:
             cell for role in MODELS for cell in groups.columns[role].values if not self.layout.is_empty(cell)
         ]
         marks = set(CANNOT_TELL) - set(map(canonical, self.layout.classes or answers))
+        # A declared mark is a person's doubt too, unless it is just how the table writes an empty cell.
+        has_blanks = any(map(_is_blank, groups.columns["gold"].values))
+        marks |= set(map(canonical, self.layout.missing)) - ({""} if has_blanks else GAPS)
         return groups.columns["gold"].where(lambda cell: canonical(cell) in marks)
 
     def _without_empty_cells(self, groups: Groups) -> tuple[Groups, int]:

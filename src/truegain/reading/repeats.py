@@ -26,13 +26,14 @@ def id_column(source: Source, layout: Layout) -> int | None:
 
 def find_repeats(
     source: Source, ids: int | None, used: Collection[int], cluster: int | None, *, sure: bool
-) -> tuple[Blocker, int, int] | None:
-    """The blocker for the column of ids that repeats the most, its position, and its distinct values.
+) -> tuple[Blocker, int, int, int] | None:
+    """The blocker for the ids or questions that repeat the most, their position, their number and their rows.
 
     Unless it is `sure` that the items' `ids` repeat, only the top of a long table is searched.
     """
     titles = {j: source.title(j) for j in range(len(source.names)) if j not in used and cluster is None}
-    others = [j for j, name in titles.items() if j != ids and is_id_name(name) and may_name_a_source(name)]
+    others = [j for j, name in titles.items() if column_key(name) in USUAL["question"]][:1]
+    others += [j for j, name in titles.items() if j != ids and is_id_name(name) and may_name_a_source(name)]
     units = "count(*)" if cluster is None else f"count(DISTINCT {id_of(cluster)})"
 
     def counts(position: int, table: str) -> tuple[int, int, int, str]:
@@ -57,7 +58,7 @@ def find_repeats(
     fault = "repeats" if cluster is None else "has the same id in several clusters"
     message = (
         f"Column {quoted(name)} {fault}, as with {quoted(example)}: {counted(int(rows), 'row')} have "
-        f"{counted(distinct, 'id')}. Rows that share one are not independent, so the evidence is weaker than "
-        f"it looks. Pass {setting('cluster', name)} to count them once."
+        f"{counted(distinct, 'value')}. Rows that share one are not independent, so the evidence is weaker "
+        f"than it looks. Pass {setting('cluster', name)} to count them once."
     )
-    return Blocker("dependent-items", message), position, distinct
+    return Blocker("dependent-items", message), position, distinct, int(rows)

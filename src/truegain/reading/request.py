@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any, Literal
 
 from truegain.core.settings import setting
@@ -54,8 +55,8 @@ class Request:
     """
 
     score: Sequence[str] = ()
-    higher_is_better: bool = False
-    lower_is_better: bool = False
+    higher_is_better: bool | None = None
+    lower_is_better: bool | None = None
     id: str | None = None
     question: str | None = None
     answer: str | None = None
@@ -101,6 +102,11 @@ class Request:
             object.__setattr__(self, "human", None)
         if self.human_file is not None and self.human is None:
             object.__setattr__(self, "human", "grade")
+        for name, other in permutations(("higher_is_better", "lower_is_better")):
+            if getattr(self, name) not in (None, True, False):
+                raise ValueError(f"{setting(name)} must be True or False, got {getattr(self, name)!r}")
+            if getattr(self, name) is not None and not getattr(self, name) and not getattr(self, other):
+                object.__setattr__(self, other, True)
         self._check_scores()
         self._check_systems()
 

@@ -13,9 +13,7 @@ from truegain.reading.runs import Runs, cells, is_in
 from truegain.reading.score_columns import ScoreTable
 from truegain.reading.transcripts import chat_response, first_question, read_chat
 
-_REASONS = ("explanation", "reason", "reasoning", "rationale")
-# Signs that a model gave a score. Their absence proves nothing, which the result's assumptions say.
-_MODEL_WORDS = words_of("judge judged judgement judgment grader graded llm gpt claude gemini geval autorater")
+_REASONS = ("explanation", "reason", "rationale")
 _ANSWER_KEYS = ("gold", "gold_answer", "gold_label", "truth", "true_label", "correct_answer")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
 
@@ -26,7 +24,7 @@ Later = Callable[[Runs], Runs]
 def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
     """Read the table, and give what describes the items as runs with no scores."""
     request, source, question = table.request, table.source, table.role("question")
-    identifier = table.role("id", only=True)
+    identifier = table.role("id", only=True, unusual=needs_id and question is None)
     if (
         identifier is None
         and question is None
@@ -99,27 +97,29 @@ def want_human(table: ScoreTable, system: str | None) -> Later:
 def want_grades(
     table: ScoreTable, system: str | None, judges: Mapping[str, int], answer: int | None
 ) -> Later:
-    """A run crashed if it has no score and no answer; without a column of answers, if it has an error."""
+    """An empty answer is a crash beside an error or no score. With no answers, it takes both of those."""
     scores = {name: table.want_scores(position) for name, position in judges.items()}
     silent = None if answer is None or answer in judges.values() else table.want_blank(answer)
-    errors = table.want(_own(table, system, ["error"]))
-    reasons = {name: _reasons(table, system, name, alone=len(judges) == 1) for name in judges}
-    by_model = frozenset(name for name in judges if reasons[name] is not None or names_a_model(name))
-    keys = {name: table.want(j) for name, j in reasons.items() if j is not None and table.request.texts}
+    errors, keys = table.want(_own(table, system, ["error"])), {}
+    for name in judges:
+        if (j := _reasons(table, system, name, alone=len(judges) == 1)) is not None:
+            keys[name] = table.want(j) if table.request.texts else table.want_fingerprint(str(table.take(j)))
 
     def later(runs: Runs) -> Runs:
-        columns, blank, failed = table.scores(scores), table[silent], table[errors]
-        if failed is not None:
-            failed = is_in(failed, {cell for cell in set(failed) if canonical(cell) not in _NO_ERROR})
+        columns, blank, failed = table.scores(scores), table[silent], runs.crashed
+        if errors is not None:
+            failed = is_in(
+                table[errors], {cell for cell in set(table[errors]) if canonical(cell) not in _NO_ERROR}
+            )
         # With no judge, an empty answer may be just that.
-        signs = failed if blank is None else blank if columns else None if failed is None else blank & failed
-        crashed = runs.crashed if signs is None else signs.astype(bool)
+        crashed = failed.copy() if blank is None else blank.astype(bool) & bool(columns)
         for column in columns.values():
             crashed[crashed] = [canonical(str(cell)) in GAPS for cell in column[crashed]]
-        answered = None if blank is None else ~blank.astype(bool)
+        if blank is not None:
+            runs = replace(runs, answered=~blank.astype(bool))
+            crashed |= blank.astype(bool) & failed
         explanations = {name: table[key] for name, key in keys.items()}
-        runs = replace(runs, scores=columns, explanations=explanations, by_model=by_model)
-        return replace(runs, crashed=crashed, answered=answered)
+        return replace(runs, scores=columns, crashed=crashed, explanations=explanations)
 
     return later
 
@@ -128,10 +128,6 @@ def _reasons(table: ScoreTable, system: str | None, judge: str, *, alone: bool) 
     """Beside "score", a plain "reason" is its own. Beside "exact_match", it may be another judge's."""
     is_plain = alone and (table.request.texts or words_of(judge) <= words_of(" ".join(USUAL["score"])))
     return _own(table, system, [*(f"{judge}_{word}" for word in _REASONS), *_REASONS * is_plain])
-
-
-def names_a_model(name: str) -> bool:
-    return bool(words_of(name) & _MODEL_WORDS)
 
 
 def want_answers(table: ScoreTable, system: str | None, answer: int | None) -> Later:

@@ -50,7 +50,8 @@ class Runs:
         fingerprinted: What was hashed. Hashes of different things are not compared, and a "prompt" may
             differ between systems.
         criteria: A hash of what each run was graded against, 0 where the file does not say.
-        answers: Each run's `Response`, if texts were asked for. So too each judge's `explanations`.
+        answers: Each run's `Response`, if texts were asked for. So too each judge's `explanations`, of
+            which a table otherwise gives hashes.
         fields: The columns asked for as clusters, slices or people's grades.
         setup: A table's columns on how each run was measured, such as its task and its grader.
         groupings: Hashes of other columns, 0 where empty. One of them may show that items share a source.

@@ -11,6 +11,7 @@ import numpy as np
 from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
 from truegain.reading.dependence import is_id_name, may_name_a_source
+from truegain.reading.direction import is_merit
 from truegain.reading.files import LocalFile
 from truegain.reading.headers import USUAL, column_key
 from truegain.reading.limits import MOST_RUNS, too_many_runs
@@ -116,11 +117,15 @@ class ScoreTable:
         found = dict.fromkeys(map(self.source.find, names))
         return [position for position in found if position is not None and position not in self._taken]
 
-    def role(self, role: str, *, only: bool = False) -> int | None:
+    def role(self, role: str, *, only: bool = False, unusual: bool = False) -> int | None:
         """The column named for a role, or else one with a usual name. With `only`, a choice is refused."""
         if (named := getattr(self.request, role)) not in (None, ()):
             return self.source.position(named)
         found = self.present(USUAL[role])
+        # Failing a usual name, a lone column such as "task_id" or "exact_match" will do.
+        fits = {"id": is_id_name, "score": is_merit}.get(role) if not found else None
+        if fits and unusual:
+            found = [self.source.use(j) for j in self.spare if fits(self.source.names[j])]
         if only and len(found) > 1:
             raise self.undecided(role, found)
         return found[0] if found else None

@@ -13,12 +13,11 @@ from truegain.core.spelling import canonical
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import read_classes, read_preferences
 from truegain.reading.grades import GAPS, are_verdicts, numbers_in
-from truegain.reading.headers import USUAL, words_of
+from truegain.reading.headers import USUAL, names_a_model, words_of
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.run_columns import (
     answer_column,
     fetch_runs,
-    names_a_model,
     want_answers,
     want_grades,
     want_human,
@@ -30,9 +29,11 @@ from truegain.reading.score_columns import ScoreTable
 # Rows that share an id but differ in one of these are not reruns of one item.
 _VARIANTS = ("task", "filter", "metric", "scorer", "subject", "subset", "dataset", "benchmark", "split")
 _EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
-_GRADERS = ("judge", "judge_model", "judge_name", "grader", "grader_model", "evaluator")
-_SETUP = (*_VARIANTS, *_GRADERS)
+_GRADERS = ("judge", "judge_model", "judge_name", "grader", "grader_model", "graded_by", "evaluator")
+_SETUP = (*_VARIANTS, *_GRADERS, "metric_name")
+_TRUTHS = ("label", "target", "y", "y_true", "truth", "gold", "actual", "class")
 _MOST_GRADERS = 5
+_FEW_CLASSES = 10
 _LONGEST_NAME = 200
 
 
@@ -62,8 +63,9 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
     request, source = table.request, table.source
     add_human = want_human(table, None)
     judges = {name: source.position(name) for name in request.score}
-    if not judges and (found := table.role("score", only=True)) is not None:
+    if not judges and (found := table.role("score", only=True, unusual=not request.texts)) is not None:
         judges = {canonical(source.names[found]): found}
+        _refuse_confidences(table, found)
     if not judges and not request.texts:
         raise table.undecided("score")
     if request.id is not None and source.position(request.id) in judges.values():
@@ -107,7 +109,9 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
 def _described(runs: Runs) -> Runs:
     """The same, with what its columns say of the task, the metric and the grader."""
     written = {name: set(map(canonical, set(column))) - GAPS for name, column in runs.setup.items()}
-    for name in runs.setup.keys() & {*_VARIANTS, "system"}:
+    if "metric_name" in written:
+        written["metric"] = written["metric_name"]
+    for name in runs.setup.keys() & {*_VARIANTS, "system", "metric_name"}:
         _refuse_variants(runs, name, runs.setup[name])
     # A column such as "judge" may hold a grader's name, or else its grades.
     columns = (written.get(name, set()) for name in _GRADERS)
@@ -149,6 +153,8 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
                 bare.append(system)
             if position is not None or request.score:
                 judges[name] = source.position(f"{system}_{name}") if position is None else position
+        for position in judges.values() if not request.score else ():
+            _refuse_confidences(table, position)
         answer = answer_column(table, system)
         plans[system] = [
             add_human,
@@ -168,6 +174,20 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     ]
 
 
+def _refuse_confidences(table: ScoreTable, score: int) -> None:
+    """Beside true classes, a classifier's "score" is how sure it was, and not how right."""
+    name, truths = table.source.names[score], table.present(_TRUTHS)
+    if table.request.texts or not truths or "score" not in words_of(name):
+        return
+    scores, *labels = table.commonest([score, *truths])
+    if len(scores) >= 2 * _FEW_CLASSES and any(1 < len(each) <= _FEW_CLASSES for each in labels):
+        raise ValueError(
+            f"{table.file}: beside {listed(table.source.names[j] for j in truths)}, {quoted(name)} could be "
+            "a grade or the model's own confidence. If it is a grade, say so with "
+            f"{setting('score', 'score')}"
+        )
+
+
 def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
     """Beside a column of the same few values, those named only for the systems may be their answers."""
     request, source = table.request, table.source
@@ -180,7 +200,9 @@ def _refuse_predictions(table: ScoreTable, systems: list[str]) -> None:
         classes = numbers_in(labels, request.range)
         alike = len(classes) > 1 and (classes == {0, 1} or classes <= scores or scores <= classes)
         if not alike and len(labels) == len(own) == 2:  # Such as "spam" and "ham", beside 0 and 1.
-            alike = any(table.go_together(position, min(labels), j, min(own)) for j in positions)
+            alike = position in table.present(_TRUTHS) or any(
+                table.go_together(position, min(labels), j, min(own)) for j in positions
+            )
         if alike and scores and (are_verdicts(labels) or not are_verdicts(own)):
             raise ValueError(
                 f"{table.file}: {listed(systems)} could be scores, or answers to set against "
