@@ -92,3 +92,10 @@ def test_a_class_follows_its_text():
     gold = write_csv("g.csv", [[n, "Another text", "dog"] for n in ROWS], ["id", "text", "grade"])
     with pytest.raises(ValueError, match="is about these"):
         start_audit(table, "a.audit", incumbent="old", candidate="new", report="judge", human=gold)
+
+
+@pytest.mark.parametrize("grades", [("Right", "Wrong"), ("pass", "partial", "FAIL")])
+def test_a_scale_of_known_words_cannot_be_upside_down(grades):
+    with pytest.raises(ValueError, match="worst to best"):
+        start_audit(model(), "a.audit", at_least=0.5, grades=grades)
+    start_audit(model(), "a.audit", at_least=0.5, grades=grades[::-1])

@@ -8,6 +8,7 @@ from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import listed, named
 from truegain.evidence.audit_contents import CANNOT_TELL
+from truegain.reading.grades import are_verdicts, numbers_in
 from truegain.reading.items import Items
 
 MOST_GRADES = 11
@@ -66,6 +67,9 @@ def _scale(names: list[str], rising: bool) -> tuple[list[str], list[float]]:
     try:
         values = [float(name) for name in names]
     except ValueError:
+        worst, best = (numbers_in({name}, (0, 1)) for name in (names[0], names[-1]))
+        if are_verdicts({names[0], names[-1]}) and worst and best and max(worst) > max(best):
+            raise ValueError(f"{setting('grades')} go from worst to best, got {listed(names, 12)}") from None
         return names, np.linspace(0, 1, len(names))[:: 1 if rising else -1].tolist()
     if not (np.isfinite(values).all() and (np.diff(values) * (1 if rising else -1) > 0).all()):
         order = "rise" if rising else "fall, as lower is better,"

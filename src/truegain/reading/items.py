@@ -159,6 +159,8 @@ def read_items(paths: Any, **settings: Any) -> Items:
         files = [_read(each, k, len(given) == 1, request, remarks, stack) for k, each in enumerate(given, 1)]
         systems = _selected(files, request)
         fairness.check_order(systems, request, remarks)
+        if request.alone:
+            _check_coverage(systems[0], files[0], remarks)
         systems = _without_folders(given, systems, remarks)
         joined = join([_with_ids(runs, request, remarks) for runs in _named(systems, request)])
         return _items(joined, tuple(runs.system for runs in systems), request, remarks)
@@ -206,6 +208,18 @@ def _selected(files: list[list[Runs]], request: Request) -> list[Runs]:
         raise ValueError(f"two systems are needed: give a file for each, or name their columns with {naming}")
     _check_count(len(systems))
     return systems
+
+
+def _check_coverage(runs: Runs, in_file: Sequence[Runs], remarks: Remarks) -> None:
+    """A system that stands alone has no rival whose runs would show what it left out."""
+    ids = np.asarray(runs.ids)
+    others = {name for other in in_file if other is not runs for name in np.asarray(other.ids)}
+    if lost := max(len(others - {"", *ids}), int((ids == "").sum())):
+        remarks.block(
+            "missing-rows",
+            f"The file has {counted(lost, 'item')} with no id, or that only other systems ran. They could "
+            "have gone either way: give the system a run, and an id, for each.",
+        )
 
 
 def _without_folders(given: Sequence[Any], systems: list[Runs], remarks: Remarks) -> list[Runs]:

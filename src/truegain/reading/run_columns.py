@@ -16,6 +16,8 @@ from truegain.reading.transcripts import chat_response, first_question, read_cha
 _REASONS = ("explanation", "reason", "rationale")
 _ANSWER_KEYS = ("gold", "gold_answer", "gold_label", "truth", "true_label", "correct_answer")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
+# What an agent did. Unseen, it would make a tie of two runs that end in the same words.
+_CONDUCT = ("tool_calls", "tool_call", "function_call", "function_calls", "actions", "trajectory")
 
 # Columns are fetched in one pass, so each step says what it wants and returns how to add that to the runs.
 Later = Callable[[Runs], Runs]
@@ -143,6 +145,9 @@ def want_answers(table: ScoreTable, system: str | None, answer: int | None) -> L
     texts = table.want(answer)
     chats = own_or_shared(request.messages or "messages", needed=request.messages is not None)
     shown = {name: own_or_shared(name, needed=True) for name in request.show}
+    if chats is None:
+        conduct = {name: table.want(_own(table, system, [name])) for name in _CONDUCT}
+        shown |= {name: key for name, key in conduct.items() if key not in (None, *shown.values())}
 
     def later(runs: Runs) -> Runs:
         none = [None] * len(runs.ids)
