@@ -165,3 +165,8 @@ def test_an_absolute_path_leaves_its_folders_out_of_names_and_notes(tmp_path):
     items = read_items(paths, empty="drop")
     assert items.systems == ("r1/out.csv", "r2/out.csv")
     assert items.notes and "customer" not in repr((items.notes, items.accounts, items.logged_names))
+
+
+def test_a_column_of_tool_calls_is_part_of_the_answer_unasked(read):
+    items = read(*(f"id,answer,tool_calls|1,Done.,{call}" for call in ("cancel", "delete")), texts=True)
+    assert items.answers(1, 0) == [Response("Done.", shown=(("tool_calls", "delete"),))]

@@ -162,3 +162,13 @@ def test_false_states_the_other_direction_and_a_merit_cannot_fall(read):
 def test_a_lone_id_or_merit_under_another_name_is_found(read):
     items = read(*["instance_id,resolved|a-1,true"] * 2)
     assert (items.ids.tolist(), items.judges) == (["a-1"], ("resolved",))
+
+
+def test_systems_go_by_their_plain_names(read):
+    assert read("id,gpt-4o,gpt-4.1|1,0,1", incumbent="gpt-4o", candidate="gpt-4.1").blockers == []
+    assert read("id, model, score|1, old, 0|1, new, 1", **PAIR).scores.ravel().tolist() == [0, 1]
+
+
+def test_columns_that_share_a_judges_name(read):
+    items = read("id,a_judge_score,b_judge_score|1,0,1", incumbent="a_judge_score", candidate="b_judge_score")
+    assert [blocker.code for blocker in items.blockers] == ["judge-only"]

@@ -106,7 +106,7 @@ def read_preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
             f"and model_b, or remove those columns if {setting('sides')} holds for every row"
         )
     sides = request.systems if pair is None else [name[-1] for name in pair]
-    players = [table.want(source.position(name)) for name in pair or ()]
+    players = [table.want_name(source.position(name)) for name in pair or ()]
     add_answers = [want_answers(table, side, answer_column(table, side)) for side in sides]
     runs = fetch_runs(table, needs_id=False)
     shown, human = [add(runs) for add in add_answers], human_labels(runs)

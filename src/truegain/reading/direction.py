@@ -17,7 +17,10 @@ _MERITS = words_of(
 )
 _RISING = _MERITS | words_of(
     "score scores grade rating is rate mean avg norm at k l strict overall final judge llm human model "
-    "models system run v"
+    "models system run v "
+    # Two systems' columns may share the name of a family of models.
+    "gpt claude gemini gemma llama mistral qwen deepseek phi sonnet opus haiku mini turbo flash pro instruct "
+    "chat b o"
 )
 
 

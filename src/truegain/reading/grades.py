@@ -57,8 +57,9 @@ def read_grades(systems: Sequence[Runs], judge: str, request: Request) -> list[G
         if scores is None:
             if unclear := set(column) - meaning.keys():
                 remedy = (
-                    "write numbers like 1234.5, or grades such as PASS and FAIL. Answers that are class "
-                    f"labels need {setting('truth', 'COL')} or {setting('report', 'COL')}"
+                    "write numbers like 1234.5, or grades such as PASS and FAIL, with one set of letters "
+                    f"for all. Answers that are class labels need {setting('truth', 'COL')} or "
+                    f"{setting('report', 'COL')}"
                 )
                 _refuse(runs, judge, is_in(column, unclear), "with no clear number or grade", remedy)
             scores = np.fromiter(map(meaning.__getitem__, column), float, len(column))

@@ -59,6 +59,10 @@ class ScoreTable:
         """The key under which a column will be fetched."""
         return self.want_text(self.take(position))
 
+    def want_name(self, position: int | None) -> str | None:
+        """Like `want`, for systems' names, which a space after a comma must not change."""
+        return None if position is None else self._want(f"trim(nfc_normalize({self.take(position)}))")
+
     def take(self, position: int | None) -> str | None:
         """The SQL for a column, which then has a role."""
         if position is None:
@@ -187,9 +191,8 @@ class ScoreTable:
         if not rows:
             raise ValueError(f"{self.file} has a header but no rows")
         connection = self.source.connection
+        connection.execute("SET threads = 1")  # That keeps the packed ids in order.
         found = connection.execute(f"SELECT {_hash('id')} AS key, * EXCLUDE (id) FROM wanted").fetchnumpy()
-        # One thread keeps the rows in order.
-        connection.execute("SET threads = 1")
         ((packed,),) = connection.execute("SELECT string_agg(id, chr(0)) FROM wanted").fetchall()
         if packed.count("\0") != rows - 1:
             raise ValueError(f"{self.file} has an id that holds a zero byte")

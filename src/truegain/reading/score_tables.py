@@ -73,7 +73,7 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
     # Beside "response", a column called "answer" may be the reference, so people are not shown a guess.
     answer = table.role("answer", only=request.texts)
     add_scores, add_answers = want_grades(table, None, judges, answer), want_answers(table, None, answer)
-    names, add_setup = table.want(table.role("system")), want_setup(table, None, (*_SETUP, *_EPOCHS))
+    names, add_setup = table.want_name(table.role("system")), want_setup(table, None, (*_SETUP, *_EPOCHS))
     runs = add_setup(add_human(add_answers(add_scores(fetch_runs(table, needs_id=True)))))
     if request.texts and runs.answers is None:
         raise table.undecided("answer")
@@ -168,6 +168,12 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
     runs = replace(
         fetch_runs(table, needs_id=False), measures={"metric": {shared}} if bare and not request.score else {}
     )
+    if bare and words_of(shared) & {
+        "judge",
+        "grader",
+        "graded",
+    }:  # As in old_judge_score and new_judge_score.
+        runs = replace(runs, by_model=frozenset(request.score or ["score"]))
     return [
         _described(reduce(lambda own, add: add(own), plan, replace(runs, system=name)))
         for name, plan in plans.items()
