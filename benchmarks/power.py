@@ -1,15 +1,8 @@
-"""Records for 80% power at level 0.05. These are the figures of the chapter "Sharper certificates".
-
-With --headline FILE, it draws that chapter's first figure instead, which the README shows.
-"""
-
-import argparse
+"""Records for 80% power at level 0.05. These are the figures of the chapter "Sharper certificates"."""
 
 import pandas as pd
 
-from truegain.experiments.sharper.behaviour import opening_curves
 from truegain.experiments.sharper.efficiency import DEFAULT, PAPER, compare_rules, ratios_to_limit
-from truegain.publishing.figures.sharper import acceptance
 
 
 def report() -> None:
@@ -26,9 +19,4 @@ def report() -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--headline", metavar="FILE", help="such as docs/headline.svg")
-    if path := parser.parse_args().headline:
-        acceptance(opening_curves()).savefig(path, metadata={"Date": None})
-    else:
-        report()
+    report()
