@@ -14,7 +14,6 @@ from truegain.reading.score_columns import ScoreTable
 from truegain.reading.transcripts import chat_response, first_question, read_chat
 
 _REASONS = ("explanation", "reason", "rationale")
-_CONDUCT = ("tool_calls", "function_call", "actions", "trajectory", "transcript", "steps", "trace")
 _ANSWER_KEYS = ("gold", "gold_answer", "gold_label", "truth", "true_label", "correct_answer")
 _NO_ERROR = {"", "na", "n/a", "nan", "none", "null", "false", "0"}
 # What an agent did. Unseen, it would make a tie of two runs that end in the same words.
@@ -146,8 +145,6 @@ def want_answers(table: ScoreTable, system: str | None, answer: int | None) -> L
     texts = table.want(answer)
     chats = own_or_shared(request.messages or "messages", needed=request.messages is not None)
     shown = {name: own_or_shared(name, needed=True) for name in request.show}
-    # Unseen, these would let two agents tie on their last words.
-    shown |= {name: table.want(j) for name in _CONDUCT if (j := _own(table, system, [name])) is not None}
     if chats is None:
         conduct = {name: table.want(_own(table, system, [name])) for name in _CONDUCT}
         shown |= {name: key for name, key in conduct.items() if key not in (None, *shown.values())}
