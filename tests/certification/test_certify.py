@@ -73,7 +73,7 @@ def tables(draw):
 
 
 @given(
-    tables(), st.sampled_from(METHODS), st.sampled_from([0.0, 0.02, 1.0]), st.sampled_from([1e-9, 0.05, 0.9])
+    tables(), st.sampled_from(METHODS), st.sampled_from([0.0, 0.02, 1.0]), st.sampled_from([1e-9, 0.05, 0.49])
 )
 def test_the_parts_of_a_certificate_never_contradict_each_other(table, method, epsilon, alpha):
     options = {"alpha": alpha, "method": "betting" if table.clusters is not None else method}

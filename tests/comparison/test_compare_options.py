@@ -247,3 +247,20 @@ def test_a_margin_on_another_scale_than_the_scores_blocks():
     old, new = np.arange(1000) % 10 < 8, np.arange(1000) % 10 < 6
     assert codes(paired(old, new, score_range=(0, 100), margin=20)) == ["different-scales"]
     assert paired(100 * new, 100 * old, score_range=(0, 100), margin=2)
+
+
+def test_doubts_that_need_only_the_scores_block_in_python_too():
+    scores = [1, 0, 1] * 100
+    assert codes(paired([None] * 99 + scores[99:], scores, empty="lowest")) == ["ungraded-runs"]
+    assert codes(paired([None] + [0] * 299, scores, empty="lowest")) == []
+    assert codes(paired([0.9] * 300, [50] * 300, score_range=(0, 100))) == ["different-scales"]
+    assert codes(paired([40] * 300, [50] * 300, score_range=(0, 100))) == []
+    assert codes(paired(scores, scores, margin=0.05)) == ["same-run"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"higher_is_better": None}, {"higher_is_better": "False"}, {"alpha": 0.95}]
+)
+def test_an_option_that_could_turn_the_verdict_round_is_refused(options):
+    with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
+        paired([1] * 50, [0] * 50, **options)

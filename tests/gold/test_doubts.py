@@ -1,6 +1,7 @@
 """The library raises the blockers that the command raises for the same table."""
 
 import numpy as np
+import pytest
 
 from truegain import Monitor, certify, certify_with_gold, certify_with_panel
 
@@ -35,3 +36,15 @@ def test_a_sheets_column_pasted_at_the_top_blocks_a_gain():
     pasted = [*rng.choice(["a", "b"], 200, p=[0.1, 0.9]), *[None] * 400]
     assert codes(certify_with_gold(old, new, pasted)) == ["misplaced-gold"]
     assert codes(certify_with_gold(old, new, [*new[:200], *[None] * 400])) == []
+
+
+def test_a_confidence_given_as_alpha_is_refused():
+    for test in (certify, certify_with_gold):
+        with pytest.raises(ValueError, match=r"such as 0\.05"):
+            test(OLD, NEW, JUDGE, alpha=0.95)
+
+
+def test_a_question_mark_as_gold_counts_against_the_claim_unless_it_is_a_class():
+    gold = ["b"] * 8 + ["a", "?", "Cannot tell"]
+    assert certify_with_gold(["a"] * 11, ["b"] * 11, gold).skipped == 2
+    assert certify_with_gold(["?"] * 11, ["b"] * 11, gold).skipped == 1

@@ -15,7 +15,7 @@ from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.rule import Rule
 from truegain.certification.table import CountTable, Floats
 from truegain.certification.tabulation import tabulate_slices
-from truegain.core.checks import check_fraction, check_level
+from truegain.core.checks import check_alpha, check_fraction, check_level
 from truegain.core.interval import Interval
 from truegain.core.results import verdict_of
 from truegain.core.slices import Slice, slice_blockers
@@ -54,7 +54,7 @@ def certify(
             not depend on the reports. A label without one gets the rows where neither policy predicts it.
         counts: A whole-number frequency for each row.
         classes: The label set. By default it is the labels seen. Declared classes are never merged.
-        alpha: The level, strictly between 0 and 1.
+        alpha: The level, strictly between 0 and 0.5.
         epsilon: The budget: how far, in total variation, any item's noise may be from the assumed channel.
             Without one, you get the finding at zero, ``epsilon_max`` and the blocker ``judge-only``.
         method: ``"betting"``, or ``"hoeffding"`` for Theorems 4 and 5 of Singh (2026) as printed.
@@ -131,7 +131,7 @@ def certify_table(
     allow: str | Iterable[str] = (),
 ) -> Certificate:
     """``certify`` for records that have already been counted."""
-    return issue(make_rule(table, alpha, method), epsilon).with_blockers(allow=allow)
+    return issue(make_rule(table, check_alpha(alpha), method), epsilon).with_blockers(allow=allow)
 
 
 def accepts(table: CountTable, *, alpha: float = 0.05, epsilon: float = 0.0, method: str = "betting") -> bool:

@@ -13,7 +13,7 @@ from truegain.certification.table import Floats
 from truegain.certification.tabulation import tabulate, tabulate_slices
 from truegain.certification.wealth import LARGEST_STAKE, Bet
 from truegain.certification.witness_box import ladder_weights, time_uniform_upper
-from truegain.core.checks import check_level
+from truegain.core.checks import check_alpha
 from truegain.core.gate import checked_codes
 
 _RUNGS = 14
@@ -84,7 +84,7 @@ class Monitor:
     ) -> None:
         if classes is None:
             raise ValueError("classes must list every label that can occur")
-        self._alpha, self._epsilon, self._allow = check_level(alpha), epsilon, checked_codes(allow)
+        self._alpha, self._epsilon, self._allow = check_alpha(alpha), epsilon, checked_codes(allow)
         self._table = tabulate([], [], [], classes=classes)
         self._certificate = issue(MonitorRule(self._table, self._alpha), self._epsilon)
         self.first_accepted_at: int | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from truegain.certification.certificate import Certificate
 from truegain.certification.certify import certify_table
 from truegain.certification.table import CountTable
-from truegain.core.checks import check_fraction, check_level, check_whole
+from truegain.core.checks import check_alpha, check_fraction, check_level, check_whole
 
 
 def release_level(alpha: float, release: int) -> float:
@@ -22,7 +22,7 @@ def certify_releases(
     Each table must count fresh records, drawn after its policies and witnesses were fixed. A table is read
     only when its certificate is asked for, so a generator may choose each candidate from earlier verdicts.
     """
-    alpha, epsilon = check_level(alpha), None if epsilon is None else check_fraction(epsilon)
+    alpha, epsilon = check_alpha(alpha), None if epsilon is None else check_fraction(epsilon)
     return (
         certify_table(table, alpha=release_level(alpha, release), epsilon=epsilon, method=method)
         for release, table in enumerate(tables, start=1)

@@ -1,6 +1,7 @@
 """Checking the columns that `compare` is given in Python, and numbering their ids."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -34,7 +35,7 @@ def line_up(
         beside = {f"scores_{suffix}": scores} | ({} if keys else {"clusters": clusters, "by": by})
         refuse_differing_indexes({f"ids_{suffix}": ids, **beside})
         keys.append(_ids(f"ids_{suffix}", ids))
-        values.append(_scores(f"scores_{suffix}", scores, design, empty))
+        values.append(_scores(f"scores_{suffix}", scores, design.score_range, empty))
         if len(keys[-1]) != len(values[-1]):
             raise ValueError(
                 f"ids_{suffix} has {len(keys[-1]):,} rows but scores_{suffix} has {len(values[-1]):,}"
@@ -61,6 +62,12 @@ def line_up(
         names = ("(empty)" if is_missing(name) else name for name in _per_item("by", by, pool_ids, items[0]))
         slices["slice"] = np.fromiter(names, object, len(pool_ids))
     sides = [Side(system[0], items[k], values[k], len(pool_ids)) for k, system in enumerate(systems)]
+    if empty == "lowest":
+        worst = design.score_range[not design.higher_is_better]
+        sides = [
+            replace(side, scores=np.nan_to_num(side.scores, nan=worst), ungraded=np.isnan(side.scores))
+            for side in sides
+        ]
     return Pool(pool_ids, numbered, slices), sides
 
 
@@ -92,15 +99,13 @@ def _ids(name: str, ids: Ids) -> NDArray[np.object_]:
     return np.fromiter(column.labels, object, len(column.labels))[column.codes]
 
 
-def _scores(name: str, scores: Any, design: Design, empty: Empty) -> Floats:
-    score_range = design.score_range
+def _scores(name: str, scores: Any, score_range: tuple[float, float], empty: Empty) -> Floats:
     if getattr(scores, "ndim", 1) != 1 or isinstance(scores, str) or not isinstance(scores, Iterable):
         return as_scores(name, scores, score_range)
     # NumPy alone would fill a masked or dictionary-encoded null with some other row's score.
     column = read_column(scores, name)
     absent = np.array([is_missing(score) for score in column.labels], bool)
-    worst = score_range[not design.higher_is_better]
-    filled = [worst if gap else score for score, gap in zip(column.labels, absent, strict=True)]
+    filled = [score_range[0] if gap else score for score, gap in zip(column.labels, absent, strict=True)]
     values = as_scores(name, np.fromiter(filled, object, len(filled))[column.codes], score_range)
     gaps = np.flatnonzero(absent[column.codes])
     if gaps.size and empty == "error":
@@ -108,8 +113,7 @@ def _scores(name: str, scores: Any, design: Design, empty: Empty) -> Floats:
             f"{name} has {gaps.size:,} missing value(s), the first at index {gaps[0]}. Count them as wrong "
             "with empty='lowest', or as absent with empty='drop'"
         )
-    if empty == "drop":
-        values[gaps] = np.nan
+    values[gaps] = np.nan
     return values
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from truegain.comparison.exact import DISCORDANCE_SHARE, least_gain
 from truegain.comparison.pairing import Floats, Pool, Side
 from truegain.core.bounded_mean import lower_bound, upper_bound
-from truegain.core.checks import check_level
+from truegain.core.checks import check_alpha
 from truegain.core.codes import number_ids
 from truegain.core.interval import Interval
 from truegain.core.labels import in_order
@@ -40,7 +40,7 @@ class Design:
     higher_is_better: bool = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "alpha", check_level(self.alpha))
+        object.__setattr__(self, "alpha", check_alpha(self.alpha))
         object.__setattr__(self, "score_range", as_range("score_range", self.score_range))
         if isinstance(self.margin, bool) or not 0 <= self.margin < self.span:
             raise ValueError(
@@ -48,6 +48,8 @@ class Design:
                 f"got {self.margin!r}. One percentage point of accuracy is 0.01"
             )
         object.__setattr__(self, "margin", float(self.margin))
+        if not isinstance(self.higher_is_better, bool | np.bool_):
+            raise ValueError(f"higher_is_better must be True or False, got {self.higher_is_better!r}")
         if self.method not in ("betting", "exact"):
             raise ValueError(f"method must be 'betting' or 'exact', got {self.method!r}")
 

@@ -16,9 +16,10 @@ from truegain.core.gate import Blocker
 from truegain.core.reruns import runs_follow_scores
 from truegain.core.settings import setting
 from truegain.core.slices import slice_blockers
-from truegain.core.wording import listed
+from truegain.core.wording import listed, named
 
 _PLAINLY_A_WIDER_SCALE = 10
+_USUAL_TOPS, _PLAINLY_WIDER = {1, 5, 10}, 4
 
 
 def compare(
@@ -124,10 +125,9 @@ def compare_sides(pool: Pool, a: Side, b: Side, design: Design) -> MatchedCompar
         wins, losses = design.tally(seen)
         result = replace(result, wins=wins, losses=losses, p_value=p_value)
     blockers = [_retried(side) for side in (a, b) if runs_follow_scores(side.runs, side.means)]
+    blockers += _different_scales(a, b, design)
     if result.verdict == "better":
-        blockers += _doubts_about_a_gain(result, pool, gains)
-        if _needs_its_retries(pool, a, b, design):
-            blockers.append(_retried(b))
+        blockers += [*_doubts_about_a_gain(result, pool, gains), *_doubts_about_the_runs(pool, a, b, design)]
     return result.with_blockers(blockers)
 
 
@@ -150,6 +150,48 @@ def _doubts_about_a_gain(result: MatchedComparison, pool: Pool, gains: Gains) ->
         )
 
 
+def _different_scales(a: Side, b: Side, design: Design) -> Iterator[Blocker]:
+    """One system may have been scored out of 1 and the other out of 100."""
+    (low, narrow), (high, wide) = sorted(
+        ((float(np.nanmax(side.scores)), side) for side in (a, b)), key=lambda pair: pair[0]
+    )
+    if not 0 < low < high:
+        return
+    usual = {top for top in _USUAL_TOPS if top > design.score_range[0]}
+    # Out of 5 beside out of 10 is told from a true gain by there being none in proportion.
+    if any(low <= top <= high / _PLAINLY_WIDER for top in usual) or (
+        {low, high} <= usual and np.nanmean(narrow.scores) / low >= 0.9 * np.nanmean(wide.scores) / high
+    ):
+        yield Blocker(
+            "different-scales",
+            f"No score of {named(narrow.name)} is above {low:g}, while {named(wide.name)} reaches {high:g}. "
+            "Put both on the same scale.",
+        )
+
+
+def _doubts_about_the_runs(pool: Pool, a: Side, b: Side, design: Design) -> Iterator[Blocker]:
+    if _needs_its_retries(pool, a, b, design):
+        yield _retried(b)
+    if np.array_equal(a.means, b.means, equal_nan=True):
+        yield Blocker(
+            "same-run",
+            f"{named(b.name)} has the incumbent's score on every item. Check that it is not the same run.",
+        )
+    if a.ungraded.mean() > b.ungraded.mean() and not _is_shown(
+        pool, replace(a, scores=np.where(a.ungraded, np.nan, a.scores)), b, design
+    ):
+        yield Blocker(
+            "ungraded-runs",
+            f"More runs of {called(a.name)} than of {called(b.name)} have no score, and the verdict needs "
+            f"them to count as wrong. Grade them again, or use {setting('empty', 'drop')}.",
+        )
+
+
+def _is_shown(pool: Pool, a: Side, b: Side, design: Design) -> bool:
+    gains = design.gains(a, b)
+    return design.least(pool.units(gains.least, gains.items)) > -design.margin
+
+
 def _needs_its_retries(pool: Pool, a: Side, b: Side, design: Design) -> bool:
     """Whether only failed items were run again, and the verdict falls with their later runs.
 
@@ -163,8 +205,7 @@ def _needs_its_retries(pool: Pool, a: Side, b: Side, design: Design) -> bool:
     if (worst[again] >= np.nanmean(design.sign * b.means)).any():
         return False
     scores = np.where(again[b.items] & ~np.isnan(b.scores), design.sign * worst[b.items], b.scores)
-    gains = design.gains(a, replace(b, scores=scores))
-    return design.least(pool.units(gains.least, gains.items)) <= -design.margin
+    return not _is_shown(pool, a, replace(b, scores=scores), design)
 
 
 def _retried(side: Side) -> Blocker:

@@ -35,12 +35,16 @@ class Pool:
 
 @dataclass(frozen=True)
 class Side:
-    """One system's runs: the position of each one's item in a pool of `size`, and its score or NaN."""
+    """One system's runs: the position of each one's item in a pool of `size`, and its score or NaN.
+
+    `ungraded` marks the runs that had no score, and were given the worst.
+    """
 
     name: str
     items: Codes
     scores: Floats
     size: int
+    ungraded: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(1, bool))
 
     @cached_property
     def runs(self) -> Codes:

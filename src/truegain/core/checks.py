@@ -24,6 +24,13 @@ def check_level(value: Any, name: str = "alpha") -> float:
     return level
 
 
+def check_alpha(value: Any) -> float:
+    """Return the level of a verdict. A half or more guarantees nothing, and is likely a confidence."""
+    if (alpha := check_level(value)) >= 0.5:
+        raise ValueError(f"alpha must be below 0.5, got {value}. It is the chance of an error, such as 0.05")
+    return alpha
+
+
 def check_fraction(value: Any, name: str = "epsilon") -> float:
     """Return a number in [0, 1]."""
     fraction = _number(value, name)

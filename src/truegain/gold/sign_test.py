@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from truegain.certification.assumptions import SLICE_ASSUMPTION, grades_as_answers
-from truegain.core.checks import check_fraction, check_level
+from truegain.core.checks import check_alpha, check_fraction
 from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
 from truegain.core.results import verdict_of
@@ -115,9 +115,7 @@ def certify_with_gold(
 
 def certify_gold_table(table: GoldTable, *, alpha: float, epsilon: float) -> GoldCertificate:
     """``certify_with_gold`` for rows that have already been read."""
-    alpha, epsilon, table = check_level(alpha), check_fraction(epsilon), table.collapsed()
-    if alpha >= 0.5:
-        raise ValueError(f"alpha must be below 0.5 for the gold test, got {alpha}")
+    alpha, epsilon, table = check_alpha(alpha), check_fraction(epsilon), table.collapsed()
     gain_of = gain_over_rows if table.clusters is None else gain_over_clusters
     worst, best = table.skipped_as(table.incumbent), table.skipped_as(table.candidate)
     gain, per_class, slices = gain_of(worst, alpha), class_gains(worst, alpha), slice_gains(worst, alpha)

@@ -22,7 +22,7 @@ from truegain.core.labels import (
 from truegain.core.slices import check_slice_count
 
 SKIPPED = UNLABELLED - 1
-_CANNOT_TELL = "cannot tell"
+_CANNOT_TELL = ("cannot tell", "can't tell", "can’t tell", "?")
 _NO_LABELS = Labels((), {})
 
 
@@ -134,14 +134,14 @@ def read_rows(
 
 
 def _take_out_doubts(columns: dict[str, Column], classes: Any) -> Mask:
-    """Blank the gold labels that say "cannot tell", unless that is a class, and mark their rows."""
+    """Blank the gold labels that say "cannot tell" or "?", unless that is a class, and mark their rows."""
     gold, answers = columns["gold"], [*columns["incumbent"].labels, *columns["candidate"].labels]
-    is_class = any(map(_is_doubt, answers if classes is None else classes))
-    doubts = [_is_doubt(label) and not is_class for label in gold.labels]
+    marks = {*_CANNOT_TELL} - {*map(_folded, answers if classes is None else classes)}
+    doubts = [_folded(label) in marks for label in gold.labels]
     blanked = [None if doubt else label for label, doubt in zip(gold.labels, doubts, strict=True)]
     columns["gold"] = Column(gold.codes, blanked)
     return np.array(doubts, bool)[gold.codes]
 
 
-def _is_doubt(label: Hashable) -> bool:
-    return isinstance(label, str) and label.strip().casefold() == _CANNOT_TELL
+def _folded(label: Hashable) -> str:
+    return str(label).strip().casefold()
