@@ -254,6 +254,8 @@ def test_doubts_that_need_only_the_scores_block_in_python_too():
     assert codes(paired([None] * 99 + scores[99:], scores, empty="lowest")) == ["ungraded-runs"]
     assert codes(paired([None] + [0] * 299, scores, empty="lowest")) == []
     assert codes(paired([0.9] * 300, [50] * 300, score_range=(0, 100))) == ["different-scales"]
+    assert codes(paired([5, 2], [10, 4], score_range=(0, 10))) == ["different-scales"]
+    assert codes(paired([5, 2], [10, 8], score_range=(0, 10))) == []
     assert codes(paired([40] * 300, [50] * 300, score_range=(0, 100))) == []
     assert codes(paired(scores, scores, margin=0.05)) == ["same-run"]
 

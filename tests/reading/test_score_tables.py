@@ -135,9 +135,7 @@ def test_what_could_be_read_two_ways_is_refused(read, tables, settings, message)
         ),
         (["id,old_score,new_score,judge_model|1,0,1,gpt-4o"], PAIR, "judge-only"),
         (["id,gold,score|1,a,0", "id,gold,score|1,b,1"], {}, "different-references"),
-        (["id,score|1,5|2,2", "id,score|1,10|2,4"], {"range": (1, 10)}, "different-scales"),
         (["id,epoch,score|q_1,1,0|q_2,2,0"] * 2, {}, "dependent-items"),
-        (["id,score|1,0.9", "id,score|1,60"], {"range": (0, 100)}, "different-scales"),
         (["id,score|1,NA", "id,score|1,1"], {"empty": "lowest"}, "ungraded-runs"),
     ],
 )

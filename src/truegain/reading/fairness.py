@@ -9,7 +9,6 @@ import numpy as np
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, named
-from truegain.reading.accounting import Graded
 from truegain.reading.alignment import Joined
 from truegain.reading.headers import names_a_model, words_of
 from truegain.reading.request import Request
@@ -21,8 +20,6 @@ _VERSION = re.compile(
     r"(?i)(?<![a-z])(?:v|version|step|epoch|ckpt|checkpoint)[-_ ]?\d[\d.]*(?<!\.)|20\d\d-?\d\d-?\d\d"
 )
 _FEW_GAPS = 0.05
-_USUAL_TOPS = (1, 5, 10)
-_PLAINLY_WIDER = 4
 
 
 def check_order(systems: Sequence[Runs], request: Request, remarks: Remarks) -> None:
@@ -166,23 +163,3 @@ def _check_references(joined: Joined, request: Request, remarks: Remarks) -> Non
                 "the grading, so hold both to the same ones.",
                 Doubt(changed),
             )
-
-
-def check_scales(joined: Joined, graded: Sequence[Graded], request: Request, remarks: Remarks) -> None:
-    """One system may have been scored out of 1 and another out of 100."""
-    scores = [part.scores[~np.isnan(part.scores)] for part in graded]
-    tops = [each.max(initial=-np.inf) for each in scores]
-    low, high = (tops.index(end(tops)) for end in (min, max))
-    usual = [top for top in _USUAL_TOPS if request.range[0] < top]
-    if request.texts or tops[low] <= 0 or tops[low] == tops[high]:
-        return
-    # Out of 5 beside out of 10 is told from a true gain by there being none in proportion.
-    in_proportion = scores[low].mean() / tops[low] >= 0.9 * scores[high].mean() / tops[high]
-    if any(tops[low] <= top <= tops[high] / _PLAINLY_WIDER for top in usual) or (
-        in_proportion and {tops[low], tops[high]} <= {*usual}
-    ):
-        remarks.block(
-            "different-scales",
-            f"No score of {joined.systems[low].system} is above {tops[low]:g}, while "
-            f"{joined.systems[high].system} reaches {tops[high]:g}. Put both on the same scale.",
-        )

@@ -285,7 +285,6 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
     groups = {name: joined.field(name, complete=name == request.cluster) for name in request.groups}
     graded = grade_runs(joined, request)
     rises = higher_is_better(systems, request, remarks)
-    fairness.check_scales(joined, graded, request, remarks)
     settle_gaps(joined, graded, request, remarks, rises)
     dependence.check_independence(joined, graded, request, remarks)
     questions, references = (

@@ -126,7 +126,7 @@ def compare_files(
         for side in sides[1:]
         if require in (None, side.name)
     ]
-    blockers = [*_that_matter(items, tests), *(blocker for test in tests for blocker in test.copies())]
+    blockers = list(_that_matter(items, tests))
     harmless = [
         f"{each.message} The verdict does not rest on this."
         for each in items.blockers
@@ -160,16 +160,6 @@ class _Retest:
             for side, end in zip((self.incumbent, self.candidate), ends, strict=True)
         )
         return compare_sides(pool, a, b, design).verdict == self.result.verdict
-
-    def copies(self) -> Iterator[Blocker]:
-        if self.result.verdict == "better" and np.array_equal(
-            self.incumbent.means, self.candidate.means, True
-        ):
-            yield Blocker(
-                "same-run",
-                f"{named(self.candidate.name)} has the incumbent's score on every item. Check that it is not "
-                "the same run.",
-            )
 
 
 def _that_matter(items: Items, tests: Sequence[_Retest]) -> Iterator[Blocker]:
