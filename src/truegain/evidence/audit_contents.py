@@ -37,7 +37,7 @@ class Settings:
     grades: list[float]
     ask: str = "grade"
     judge_range: list[float] = field(default_factory=list)
-    scope: str = "population"
+    scope: Literal["population", "set"] = "population"
     bar: float | None = None
     best: bool = False
     budget: int | None = None
@@ -92,7 +92,8 @@ class Settings:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"blockers": [Blocker(**each) for each in stored.get("blockers", ())]})
+        stored = stored | {"blockers": [Blocker(**each) for each in stored.get("blockers", ())]}
+        return cls(**stored)
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,8 @@ class Item:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"answers": [_response(answer) for answer in stored["answers"]]})
+        stored = stored | {"answers": [_response(answer) for answer in stored["answers"]]}
+        return cls(**stored)
 
 
 def stored_answer(answer: Response | None) -> dict[str, Any] | str | None:

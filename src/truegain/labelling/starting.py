@@ -12,7 +12,7 @@ from typing import Any
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
-from truegain.evidence.audit_contents import Grade, Item, Settings, stored_answer
+from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings, stored_answer
 from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
 from truegain.labelling.exported import with_exported
@@ -142,11 +142,12 @@ def _earlier(item: Item, cells: list[str], settings: Settings) -> list[Grade | N
     shared: dict[int, Grade | None] = {}
     for name, first, cell in zip(settings.systems, item.first_alike(), cells, strict=True):
         try:
-            grade = grade_value(cell, *scale)
+            value = grade_value(cell, *scale)
         except ValueError as error:
             raise ValueError(
                 f"{setting('human')}, for {named(name)} on item {named(item.id)}: {error}"
             ) from None
+        grade: Grade | None = CANNOT_TELL if isinstance(value, str) else value
         if grade is not None and shared.setdefault(first, grade) != grade:
             raise ValueError(
                 f"{setting('human')} gives one answer to item {named(item.id)} two different grades"

@@ -158,7 +158,8 @@ def plan_budget(
             identical=design.alike[system] == 0,
             clusters=design.clusters,
             pilot={
-                row: (grades[0], grades[system])[:: 1 if settings.higher_is_better else -1]
+                row: (grades[first], grades[second])
+                for first, second in [(0, system) if settings.higher_is_better else (system, 0)]
                 for row, grades in pilots.items()
                 if isinstance(grades[0], Real) and isinstance(grades[system], Real)
             },
