@@ -26,6 +26,7 @@ BY_PATIENT = {"old": {"score": lambda i: int(i % 4 == 0)}, "new": {"score": lamb
 BLOCKED = {
     "a few conversations": ("dependent-items", {"conversation_id": lambda i: i // 100}),
     "a source under any name": ("dependent-items", {"Kranker": lambda i: f"p{i % 4}", **BY_PATIENT}),
+    "a source numbered like scores": ("dependent-items", {"patient": lambda i: i % 2}),
     "reruns under new ids": ("dependent-items", {"question": lambda i: f"Q{i % 3}"}),
     "trials under new ids": ("dependent-items", {"trial": lambda i: i % 20}),
     "graders": (
@@ -183,6 +184,25 @@ def test_a_few_texts_under_many_ids():
     rows = [[i, *row[1:], f"Text {row[0]}"] for i, row in enumerate(upgrade(15) * 20)]
     table = write_csv("t.csv", rows, ("id", "old", "new", "judge", "truth", "text"))
     assert truegain("certify", table, *COLUMNS, "--epsilon", 0, "--json").codes == ["dependent-items"]
+
+
+@pytest.mark.parametrize("option", [("--cluster", "id"), ("--cluster", "pair"), ("--by", "user")])
+def test_only_clusters_as_large_as_a_source_settle_it(option):
+    columns = {"pair": lambda i: i // 2, "user": lambda i: i // 100}
+    assert compare(*option, **columns).codes == ["dependent-items"]
+    rows = [[i, *row[1:], i // 2, i // 200] for i, row in enumerate(upgrade(600))]
+    table = write_csv("t.csv", rows, ("id", "old", "new", "judge", "truth", *columns))
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0, *option, "--json").codes == [
+        "dependent-items"
+    ]
+
+
+def test_numbers_that_start_again_in_each_cluster_are_no_source():
+    columns = {"pair": lambda i: i // 2, "line_id": lambda i: i % 2}
+    assert compare("--cluster", "pair", **columns).status == 0
+    rows = [[i, *row[1:], i // 2, i % 2] for i, row in enumerate(upgrade(600))]
+    table = write_csv("t.csv", rows, ("id", "old", "new", "judge", "truth", *columns))
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0, "--cluster", "pair").status == 0
 
 
 def test_an_error_with_no_answer_is_a_crash_whatever_its_score():

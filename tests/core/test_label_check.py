@@ -57,6 +57,23 @@ def test_a_class_that_is_renamed_only_sometimes_gets_a_warning():
     assert "ready to ship" not in str(result)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "blocks"),
+    [
+        ({f"1 (sure: {i})": 1 for i in range(60)}, {}, True),
+        ({"-1": 6}, {}, True),
+        ({"7": 60}, {}, True),
+        ({"7": 6}, {}, False),
+        ({}, {"I cannot say": 6}, False),
+        ({}, {"I cannot say": 60}, True),
+    ],
+)
+def test_unparsed_answers_block_where_they_could_mislead(old, new, blocks):
+    plain = {"0": 200, "1": 200}
+    labels = check_labels({"old": plain | old, "new": plain | new, "gold": plain}, gold="gold")
+    assert [blocker.code for blocker in labels.blockers] == ["doubtful-labels"] * blocks
+
+
 def test_a_merge_is_reported_and_gives_the_result_of_clean_columns():
     with pytest.warns(truegain.LabelWarning, match=r"'HAM ' as 'ham' \(60 cells\)") as caught:
         result = truegain.certify([word.upper() + " " for word in WORDS], WORDS, WORDS)

@@ -98,18 +98,30 @@ class Inspection:
         for name, tally in self.tallies.items() if len(self.tallies) > 2 else ():
             others = [other for key, other in self.tallies.items() if key != name]
             if alone := [label for label in _alone(tally, others) if label not in doubtful]:
-                # Many classes or numeric answers have strays by chance; a word that recurs is a habit.
-                is_swap = name == self.gold and len(self._answers - tally.keys()) == len(alone) == 1
-                words = [tally[label] for label in alone if self._numbers[label] is None or is_swap]
-                few = len(self._labels) <= _MOST_CLOSED_CLASSES
                 rows = counted(sum(tally[label] for label in alone), "row")
                 yield (
-                    (sum(words) if few else max(words, default=0)) >= DECISIVE_ROWS,
+                    self._strays_matter(name, alone),
                     f"Only {self.remedies.column(name)} holds {listed(alone, 4)} ({rows}), so no other "
                     "column can "
                     f"agree with it there. Mend a misspelling; for a non-answer, {self.remedies.missing}. "
                     f"{self.remedies.override}.",
                 )
+
+    def _strays_matter(self, name: str, alone: list[Hashable]) -> bool:
+        """Many classes or numeric answers have strays by chance; a word that recurs is a habit."""
+        incumbent, candidate, *judges = self.tallies
+        tally, common = self.tallies[name], _COMMON_SHARE * sum(self.tallies[name].values())
+        is_swap = name == self.gold and len(self._answers - tally.keys()) == len(alone) == 1
+        words = [tally[label] for label in alone if self._numbers[label] is None or is_swap]
+        few = len(self._labels) <= _MOST_CLOSED_CLASSES
+        if name == incumbent and all(_is_closed(self.tallies[judge]) for judge in judges):
+            # However many forms its unparsed answers take, each is a loss that may not be one.
+            numbers = [label for label in alone if self._numbers[label] is not None]
+            words += [tally[x] for x in numbers if self._numbers[x] in _PLACEHOLDERS or tally[x] >= common]
+            few = True
+        # The candidate's own can only count against it.
+        least = max(DECISIVE_ROWS, common if name == candidate else 0)
+        return (sum(words) if few else max(words, default=0)) >= least
 
     @cached_property
     def _labels(self) -> tuple[Hashable, ...]:
@@ -268,6 +280,11 @@ class Inspection:
                         f"holds {quoted(label)} ({counted(tally[label], 'row')}), which no other column does"
                     )
                     raise self._error(self.gold, f"{fault}, and is close to {quoted(words[word])}", [label])
+
+
+def _is_closed(tally: Tally) -> bool:
+    """Whether a column holds a few classes, each many times, and not open-ended answers."""
+    return 1 < len(tally) <= min(_MOST_CLOSED_CLASSES, sum(tally.values()) / _ENOUGH_ROWS)
 
 
 def _alone(tally: Tally, others: list[Tally]) -> list[Hashable]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truegain.core.codes import means_by, number_keys
+from truegain.core.codes import means_by, number_ids, number_keys
 from truegain.core.reruns import runs_follow_scores
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
@@ -12,9 +12,10 @@ from truegain.reading.accounting import Graded
 from truegain.reading.alignment import Joined
 from truegain.reading.headers import words_of
 from truegain.reading.request import Request
-from truegain.reading.runs import Codes, Doubt, Remarks
+from truegain.reading.runs import Cells, Codes, Doubt, Remarks
 
 _ID_WORDS = frozenset({"id", "uid", "uuid", "qid", "guid"})
+_SOURCES = words_of("patient user customer speaker author conversation session document doc passage article")
 # These sort items into kinds, which a new sample would have too. Any other column may name a source.
 _KINDS = words_of(
     "category subcategory subject topic domain task type kind language lang locale difficulty level split "
@@ -28,32 +29,45 @@ def is_id_name(name: str) -> bool:
     return bool(words_of(name) & _ID_WORDS)
 
 
+def names_a_source(name: str) -> bool:
+    """Whether the name alone shows that rows with one value belong together."""
+    return is_id_name(name) or set() < words_of(name) - {"name", "no", "number"} <= _SOURCES
+
+
 def may_name_a_source(name: str) -> bool:
     return not words_of(name) & _KINDS or (words_of(name) - _ID_WORDS == {"task"} and is_id_name(name))
 
 
-def check_independence(joined: Joined, graded: Sequence[Graded], request: Request, remarks: Remarks) -> None:
+def check_independence(
+    joined: Joined, graded: Sequence[Graded], given: Cells | None, request: Request, remarks: Remarks
+) -> None:
+    """`given` holds the clusters that the user named. Whole clusters may share a source in their turn."""
     size = len(joined.ids)
+    units, firsts = (np.arange(size),) * 2 if given is None else number_ids(given)
 
     def means(system: int) -> np.ndarray:
         scores = graded[system].scores
         return means_by(joined.codes[system], scores[:, 0], size) if scores.size else np.zeros(size)
 
-    for name, clusters in _groupings(joined) if request.cluster is None else ():
-        groups = int(clusters.max()) + 1
-        if name is not None and name in request.by:
+    for name, clusters in _groupings(joined):
+        groups, of_units = int(clusters.max()) + 1, clusters[firsts]
+        if groups >= len(firsts) or (of_units[units] != clusters).any():
             continue
-        if name is not None and not is_id_name(name):
+        remedy = "."
+        if name is not None and not names_a_source(name):
             gains = [means(s) - means(0) for s in range(1, len(graded))] or [means(0)]
-            if not any(_go_together(clusters, gain) for gain in gains):
+            if name in request.by or not any(
+                _go_together(of_units, means_by(units, gain, len(firsts))) for gain in gains
+            ):
                 continue
+            remedy = f". If it only sorts them into kinds, use {setting('by', name)}."
         what = "question" if name is None else f"value of {named(name)}"
         fact = (
             f"The {counted(size, 'item')} have only {groups:,} distinct {what.replace('value', 'values')}"
             f"{'s' * (name is None)}. Items with the same {what} may rise and fall together, so count them "
-            f"once with {setting('cluster', name or 'COL')}"
-        ) + ("." if name is None else f". If it only sorts them into kinds, use {setting('by', name)}.")
-        if request.texts and size - groups <= _TOLERATED_SHARE_OF_REPEATS * size:
+            f"once with {setting('cluster', name or 'COL')}{remedy}"
+        )
+        if request.texts and groups >= (1 - _TOLERATED_SHARE_OF_REPEATS) * len(firsts):
             remarks.notes.append(fact)
         else:
             remarks.block("dependent-items", fact, Doubt(clusters=clusters))

@@ -286,7 +286,7 @@ def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, rema
     graded = grade_runs(joined, request)
     rises = higher_is_better(systems, request, remarks)
     settle_gaps(joined, graded, request, remarks, rises)
-    dependence.check_independence(joined, graded, request, remarks)
+    dependence.check_independence(joined, graded, groups.get(request.cluster or ""), request, remarks)
     questions, references = (
         joined.texts([getattr(runs, name) for runs in systems]) for name in ("questions", "references")
     )

@@ -168,9 +168,8 @@ class OpenTable:
                 f"The gold labels, {quoted(name)}, seem to be a model's. Give those as {setting('report')}."
             )
             source.blockers.append(Blocker("judge-only", message))
-        self._repeats = find_repeats(
-            source, ids, positions.values(), positions.get("cluster"), sure=self.groups.ids_repeat
-        )
+        used = [position for role, position in positions.items() if role != "by"]
+        self._repeats = find_repeats(source, ids, used, positions.get("cluster"), sure=self.groups.ids_repeat)
 
     def _counted(self, positions: Mapping[str, int], ids: int | None = None) -> Groups:
         marked = list(self._sheet.rows) if self._sheet else []

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, quoted
-from truegain.reading.dependence import is_id_name, may_name_a_source
+from truegain.reading.dependence import is_id_name, may_name_a_source, names_a_source
 from truegain.reading.headers import USUAL, column_key
 from truegain.reading.joining import id_of
 from truegain.reading.layout import Layout
@@ -31,9 +31,11 @@ def find_repeats(
 
     Unless it is `sure` that the items' `ids` repeat, only the top of a long table is searched.
     """
-    titles = {j: source.title(j) for j in range(len(source.names)) if j not in used and cluster is None}
+    titles = {j: source.title(j) for j in range(len(source.names)) if j not in used}
     others = [j for j, name in titles.items() if column_key(name) in USUAL["question"]][:1]
-    others += [j for j, name in titles.items() if j != ids and is_id_name(name) and may_name_a_source(name)]
+    others += [
+        j for j, name in titles.items() if j != ids and names_a_source(name) and may_name_a_source(name)
+    ]
     units = "count(*)" if cluster is None else f"count(DISTINCT {id_of(cluster)})"
 
     def counts(position: int, table: str) -> tuple[int, int, int, str]:
@@ -43,9 +45,13 @@ def find_repeats(
             "id) WHERE id <> ''"
         ).fetchall()[0]
 
-    suspects = [
-        j for j in others[:_MOST_SEARCHED] if counts(j, f"(FROM filled LIMIT {_ROWS_SEARCHED_FIRST})")[2]
-    ]
+    def holds_whole_clusters(position: int) -> bool:
+        """A column that varies inside a cluster may only number its rows."""
+        varies = f"GROUP BY {id_of(cluster or 0)} HAVING count(DISTINCT {id_of(position)}) > 1"
+        return cluster is None or not source.query(f"SELECT 1 FROM {top} {varies} LIMIT 1").fetchall()
+
+    top = f"(FROM filled LIMIT {_ROWS_SEARCHED_FIRST})"
+    suspects = [j for j in others[:_MOST_SEARCHED] if counts(j, top)[2] and holds_whole_clusters(j)]
     found = {j: counts(j, "filled") for j in ([ids] if sure and ids is not None else []) + suspects}
     # An id that every row has names the run, and not a source.
     repeating = [

@@ -10,7 +10,7 @@ import numpy as np
 
 from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
-from truegain.reading.dependence import is_id_name, may_name_a_source
+from truegain.reading.dependence import is_id_name, may_name_a_source, names_a_source
 from truegain.reading.direction import is_merit
 from truegain.reading.files import LocalFile
 from truegain.reading.headers import USUAL, column_key
@@ -171,12 +171,16 @@ class ScoreTable:
     def want_groupings(self) -> dict[str, str]:
         """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
         names, (low, high), keys = self.source.names, self.request.range, dict[str, str]()
-        for j in sorted(self.spare, key=lambda j: not is_id_name(names[j])):
+        for j in sorted(
+            [*self.spare, *self.present(self.request.by)], key=lambda j: not names_a_source(names[j])
+        ):
             is_own = any(column_key(system) in column_key(names[j]) for system in self.request.systems)
             if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
                 cell = f"trim(c{self.source.use(j)})"
                 score = (
-                    "false" if is_id_name(names[j]) else f"TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}"
+                    "false"
+                    if names_a_source(names[j])
+                    else f"TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}"
                 )
                 keys[names[j]] = self._want(f"CASE WHEN {score} THEN 0 ELSE {_hash(cell)} END")
         return keys
