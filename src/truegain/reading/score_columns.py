@@ -171,9 +171,8 @@ class ScoreTable:
     def want_groupings(self) -> dict[str, str]:
         """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
         names, (low, high), keys = self.source.names, self.request.range, dict[str, str]()
-        for j in sorted(
-            [*self.spare, *self.present(self.request.by)], key=lambda j: not names_a_source(names[j])
-        ):
+        slices = [j for j in map(self.source.find, self.request.by) if j is not None]
+        for j in sorted([*self.spare, *slices], key=lambda j: not names_a_source(names[j])):
             is_own = any(column_key(system) in column_key(names[j]) for system in self.request.systems)
             if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
                 cell = f"trim(c{self.source.use(j)})"
