@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from support.items import identical
 
 from truegain.core.transcript import Response, ToolCall
+from truegain.reading import json_stream
 from truegain.reading.items import read_items
-from truegain.reading.logs import json_stream
 
 LOGS = Path(__file__).with_name("logs")
 INSPECT = [LOGS / "inspect_old.eval", LOGS / "inspect_new.eval"]

@@ -112,7 +112,7 @@ def test_preferences_with_ties(read, table, settings):
         (["id,score,p|1,0,"] * 2, {"cluster": "p"}, "cannot be put in a cluster"),
         (["old,new,w|x,y,A"], PAIR | {"preference": "w"}, "name neither side"),
         (["old,new,w|x,y,1"], PAIR | {"preference": "w"}, "name neither side"),
-        (["old,new|x,y"], PAIR | {"report": "new"}, "different columns"),
+        (["old,new|x,y"], PAIR | {"report": "new"}, "`candidate` and `report` name the same"),
         (["id,score|1,0"], {}, "two systems are needed"),
     ],
 )

@@ -143,7 +143,9 @@ class _SheetLabels:
         ]
         self._check_matched(sum(entry.key == entry.key.sealed(digest, answers) for entry, answers in marked))
         labels = {
-            canonical(cell): cell for role in self._layout.label_roles for cell in groups.columns[role].values
+            canonical(cell): cell
+            for role in self._layout.request.label_columns
+            for cell in groups.columns[role].values
         }
         for entry, answers in marked:
             # A spreadsheet may have made dates or numbers of the options, so only other labels are telling.
@@ -171,7 +173,9 @@ class _SheetLabels:
         """The groups with no label: those up to the last row that was written on, and those after it."""
         reached = max((k for k, entry in enumerate(self._entries, 1) if entry.gold), default=0)
         unlabelled = {
-            entry.key for entry in self._entries if self._layout.is_empty(self._labels.get(entry.gold, ""))
+            entry.key
+            for entry in self._entries
+            if self._layout.request.is_empty(self._labels.get(entry.gold, ""))
         }
         unfilled = {entry.key for entry in self._entries[reached:]}
 

@@ -17,15 +17,10 @@ from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.class_labels import checked_labels
 from truegain.reading.grades import CANNOT_TELL, GAPS
-from truegain.reading.groups import count_groups
+from truegain.reading.groups import count_groups, find_columns
 from truegain.reading.human_choices import want_choices
-from truegain.reading.layout import is_empty_label
 from truegain.reading.request import Request
-from truegain.reading.run_columns import (
-    answer_column,
-    fetch_runs,
-    want_answers,
-)
+from truegain.reading.run_columns import answer_column, fetch_runs, want_answers
 from truegain.reading.runs import Cells, Remarks, Runs, cells, choose, is_in
 from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
 
@@ -61,24 +56,17 @@ def _without_human(runs: Runs, name: Any, written: Mapping[str, Cells]) -> Runs:
 
 
 def read_classes(table: ScoreTable, remarks: Remarks) -> list[Runs]:
-    request, names = table.request, (*table.request.systems, *table.request.labels)
-    positions = {name: table.source.position(name) for name in names}
-    if len(set(positions.values())) < len(names):
-        raise ValueError(f"the systems and the judges must be different columns, but are {listed(positions)}")
-    keys, human_labels = {name: table.want(j) for name, j in positions.items()}, _human_labels(table, remarks)
+    request, source = table.request, table.source
+    positions = find_columns(source, request.label_columns)
+    keys = {name: table.want(positions[role]) for role, name in request.label_columns.items()}
+    human_labels = _human_labels(table, remarks)
     runs = fetch_runs(table, needs_id=False)
     human = human_labels(runs)
     decided = {
         name: Counter(cell for cell in by if canonical(cell) not in CANNOT_TELL) for name, by in human.items()
     }
-    labels = checked_labels(
-        table.source,
-        count_groups(table.source, positions),
-        positions,
-        gold=next(iter(decided.items()), None),
-        classes=request.classes or None,
-        is_empty=partial(is_empty_label, missing=request.missing, classes=request.classes),
-    )
+    gold = next(iter(decided.items()), None)
+    labels = checked_labels(source, count_groups(source, positions), positions, request, gold)
     remarks.notes += labels.notes
     remarks.blockers += labels.blockers
     remarks.classes = tuple(map(str, labels.classes))

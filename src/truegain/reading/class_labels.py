@@ -1,6 +1,6 @@
 """The check of a table's class labels, which every command shares."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.groups import MOST_LABELS, Groups, find_first_row, too_many_labels
+from truegain.reading.groups import Groups, check_label_count, find_first_row
+from truegain.reading.request import Request
 from truegain.reading.source import Source
 
 # In a shorter table, or among many such rows, a label that occurs once is nothing unusual.
@@ -22,15 +23,14 @@ def checked_labels(
     source: Source,
     groups: Groups,
     positions: Mapping[str, int],
-    *,
+    request: Request,
     gold: tuple[str, Mapping[str, int]] | None,
-    classes: Sequence[str] | None,
-    is_empty: Callable[[str], bool],
 ) -> Labels:
     """Check the models' columns and then the judges', whose `positions` are keyed as in `groups`.
 
     `gold` is the name of people's labels, which may come from elsewhere, and the rows of each.
     """
+    positions, classes = {role: positions[role] for role in request.label_columns}, request.classes or None
     tallies: dict[str, Mapping[str, int]] = {
         source.names[j]: groups.tally(groups.columns[role]) for role, j in positions.items()
     }
@@ -38,17 +38,15 @@ def checked_labels(
         gold = (f"{gold[0]} (gold)" if gold[0] in tallies else gold[0], gold[1])
         tallies[gold[0]] = gold[1]
     for name, tally in tallies.items():
-        if len(tally) > MOST_LABELS:
-            raise too_many_labels(name)
-        tallies[name] = {cell: rows for cell, rows in tally.items() if not is_empty(cell)}
+        check_label_count(name, len(tally))
+        tallies[name] = {cell: rows for cell, rows in tally.items() if not request.is_empty(cell)}
     remedies = Remedies(
         classes=f"list them all in {setting('classes')}",
         missing=f"write 'cannot tell' as gold, or else name it with {setting('missing')}",
         scores=f"use `truegain compare` with {setting('score')}",
     )
-    declared = None if classes is None else list(dict.fromkeys(classes))
     try:
-        labels = check_labels(tallies, classes=declared, gold=gold[0] if gold else None, remedies=remedies)  # type: ignore[arg-type]
+        labels = check_labels(tallies, classes=classes, gold=gold[0] if gold else None, remedies=remedies)  # type: ignore[arg-type]
         if classes is None and gold is not None:
             _refuse_new_gold(labels, tallies, gold[0], remedies)
     except LabelError as error:

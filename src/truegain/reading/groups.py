@@ -17,6 +17,7 @@ MOST_GROUPS = 2_000_000
 MOST_LABELS = 10_000
 _ROWS_SEARCHED_FIRST = 30_000
 _EVERY_ID_BYTES = 20_000_000
+_LABEL_ROLES = ("incumbent", "candidate", "report", "truth", "gold")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Groups:
 
 
 def find_columns(source: Source, names: Mapping[str, str]) -> dict[str, int]:
-    """The position of each role's column. No column may play two of the main roles."""
+    """The position of each role's column. None may play two of the main roles, or hold too many labels."""
     positions = {role: source.position(name) for role, name in names.items()}
     taken: dict[int, str] = {}
     for role, position in positions.items():
@@ -77,23 +78,21 @@ def find_columns(source: Source, names: Mapping[str, str]) -> dict[str, int]:
                 f"{setting(other.split()[0])} and {setting(kind)} name the same column, "
                 f"{quoted(source.names[position])}"
             )
+    # The top of the file shows a column of ids, before a count of them all fills the memory.
+    if labels := [j for role, j in positions.items() if role.split()[0] in _LABEL_ROLES]:
+        distinct = ", ".join(f"count(DISTINCT c{j})" for j in labels)
+        top = source.query(f"SELECT {distinct} FROM (FROM cells LIMIT {_ROWS_SEARCHED_FIRST})").fetchall()[0]
+        for j, found in zip(labels, top, strict=True):
+            check_label_count(source.names[j], found)
     return positions
 
 
-def refuse_too_many_labels(source: Source, positions: Sequence[int]) -> None:
-    """Look at the top of the file, so that a column of ids is refused before it fills the memory."""
-    distinct = ", ".join(f"count(DISTINCT c{j})" for j in positions)
-    (found,) = source.query(f"SELECT {distinct} FROM (FROM cells LIMIT {_ROWS_SEARCHED_FIRST})").fetchall()
-    for j, labels in zip(positions, found, strict=True):
-        if labels > MOST_LABELS:
-            raise too_many_labels(source.names[j])
-
-
-def too_many_labels(name: str) -> ValueError:
-    return ValueError(
-        f"column {quoted(name)} has more than {MOST_LABELS:,} distinct values, the limit for labels. "
-        "It looks like ids, scores or free text"
-    )
+def check_label_count(name: str, labels: int) -> None:
+    if labels > MOST_LABELS:
+        raise ValueError(
+            f"column {quoted(name)} has more than {MOST_LABELS:,} distinct values, the limit for labels. "
+            "It looks like ids, scores or free text"
+        )
 
 
 def count_groups(

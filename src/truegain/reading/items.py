@@ -148,6 +148,7 @@ def read_items(paths: Any, **settings: Any) -> Items:
         settings["names"], paths = settings.get("names") or list(paths), list(paths.values())
     given = several(paths)
     request, remarks = Request(**settings), Remarks()
+    request.check()
     if len(given) > 1 and request.systems:
         raise ValueError(
             f"{setting('incumbent')} and {setting('candidate')} choose within one file. With several, the "

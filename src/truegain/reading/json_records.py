@@ -14,6 +14,7 @@ from truegain.core.spelling import plain_spelling
 from truegain.core.wording import listed
 from truegain.reading.files import LocalFile, write_records
 from truegain.reading.headers import count_found
+from truegain.reading.json_stream import faults_named, json_lines, parsed, record_too_large
 from truegain.reading.label_studio import grade_rows
 from truegain.reading.limits import DEEPEST, LARGEST_DOCUMENT_BYTES, LARGEST_RECORD_BYTES, too_deep
 from truegain.reading.nesting import Steps, dotted, fields_of
@@ -29,8 +30,9 @@ class JsonScan(Scan):
     ) -> None:
         super().__init__([])
         self._file, self._wanted, self._path, self._copy = file, wanted, file.path, scratch / "copy.jsonl"
-        if (annotations := grade_rows(file.path)) is not None:
-            self._path = write_records(self._copy, annotations)
+        with faults_named(file.name):
+            if (annotations := grade_rows(file.path)) is not None:
+                self._path = write_records(self._copy, annotations)
         with suppress(duckdb.InvalidInputException):
             # A lone object may hold the whole table.
             if len(connection.execute(f"SELECT 1 FROM {self._objects} LIMIT 2").fetchall()) > 1:
@@ -86,61 +88,37 @@ class JsonScan(Scan):
         return next(islice(places, row - 1, None), f"record {row:,}")
 
     def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        for place, record in self._values():
-            if not isinstance(record, dict):
-                raise ValueError(f"{self._file.name}: {place} is not an object with named fields")
-            if len(json.dumps(record, ensure_ascii=False)) > LARGEST_RECORD_BYTES:
-                raise self._too_large(place)
-            yield place, record
-
-    def _too_large(self, place: str) -> ValueError:
-        limit = LARGEST_RECORD_BYTES // 10**6
-        return ValueError(f"{self._file.name}: {place} is over {limit} MB, the limit for one record")
+        with faults_named(self._file.name):
+            for place, record in self._values():
+                if not isinstance(record, dict):
+                    raise ValueError(f"{place} is not an object with named fields")
+                if len(json.dumps(record, ensure_ascii=False)) > LARGEST_RECORD_BYTES:
+                    raise record_too_large(place, LARGEST_RECORD_BYTES)
+                yield place, record
 
     def _values(self) -> Iterator[tuple[str, Any]]:
-        with self._file.path.open(encoding="utf-8") as text:
-            lines = enumerate(iter(lambda: text.readline(LARGEST_RECORD_BYTES), ""), 1)
-            top = list(islice((line for _, line in lines if line.strip()), 2))
-            text.seek(0)
-            if self._file.suffix != ".json" or (top[1:] and re.fullmatch(r"\s*\{.*\}\s*", top[0])):
-                for number, line in enumerate(iter(lambda: text.readline(LARGEST_RECORD_BYTES), ""), 1):
-                    if len(line) == LARGEST_RECORD_BYTES:
-                        raise self._too_large(f"line {number:,}")
-                    if line := line.strip("\ufeff \t\n"):
-                        yield f"line {number:,}", self._parsed(line, number)
-                return
-            self._file.check_size(LARGEST_DOCUMENT_BYTES, "JSON of this form", "Save it as JSON Lines")
-            document = self._parsed(text.read(), 1) if top else []
+        path, top = self._file.path, self._file.start(LARGEST_RECORD_BYTES)
+        if self._file.suffix != ".json" or re.match(rb"\s*(\{.*\}[ \t\r]*\n\s*\S|\Z)", top):
+            return ((f"line {line:,}", value) for line, value in json_lines(path, LARGEST_RECORD_BYTES))
+        self._file.check_size(LARGEST_DOCUMENT_BYTES, "JSON of this form", "Save it as JSON Lines")
+        document = parsed(path.read_text("utf-8"))
         records = self._table_in(document) if isinstance(document, dict) else document
-        for number, record in enumerate(records if isinstance(records, list) else [records], 1):
-            yield f"record {number:,}", record
-
-    def _parsed(self, text: str, line: int) -> Any:
-        try:
-            return json.loads(text, strict=False)
-        except RecursionError:
-            raise too_deep(self._file.name) from None
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"{self._file.name} cannot be read: line {line + error.lineno - 1:,} is not JSON "
-                f"({error.msg}, at character {error.colno:,})"
-            ) from None
+        records = records if isinstance(records, list) else [records]
+        return ((f"record {number:,}", record) for number, record in enumerate(records, 1))
 
     def _table_in(self, document: dict[str, Any]) -> list[Any]:
         """The list of records that has the most of the wanted columns, or else the object as one record."""
         lists = {key: rows for key, rows in document.items() if isinstance(rows, list) and rows}
         lists = {key: rows for key, rows in lists.items() if all(isinstance(row, dict) for row in rows)}
         if not lists and all(isinstance(value, dict | list) for value in document.values()):
-            raise ValueError(
-                f"{self._file.name} is not a list of records. From pandas, save it with orient='records'"
-            )
+            raise ValueError("it is not a list of records. From pandas, save it with orient='records'")
         found = {
             key: count_found(map(dotted, fields_of(lists[key][:100], self._wanted)), self._wanted)
             for key in lists
         }
         best = [key for key in lists if found[key] == max(found.values())]
         if len(best) > 1:
-            raise ValueError(f"{self._file.name} holds several tables, {listed(best)}. Keep one")
+            raise ValueError(f"it holds several tables, {listed(best)}. Keep one")
         return lists[best[0]] if best else [document]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from truegain.reading.logs.json_stream import stream
+from truegain.reading.json_stream import stream
 from truegain.reading.transcripts import as_text
 
 _VALUES = ("choices", "rating", "number", "selected", "text")
@@ -32,16 +32,13 @@ def grade_rows(path: Path) -> list[dict[str, Any]] | None:
         ]
     if not (isinstance(first.get("data"), dict) and isinstance(first.get("annotations"), list)):
         return None
-    try:
-        marks = [
-            (task["data"], _marks(annotation))
-            for task in (first, *tasks)
-            for annotation in task["annotations"]
-            if not annotation.get("was_cancelled")
-            and all(review.get("accepted") is not False for review in annotation.get("reviews") or ())
-        ]
-    except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError(f"a task is not laid out as in Label Studio's export: {error!r}") from None
+    marks = [
+        (task["data"], _marks(annotation))
+        for task in (first, *tasks)
+        for annotation in task["annotations"]
+        if not annotation.get("was_cancelled")
+        and all(review.get("accepted") is not False for review in annotation.get("reviews") or ())
+    ]
     if not marks:
         raise ValueError("this Label Studio export holds no finished annotation")
     # A field of the data must not pass for the control of the same name where that was left empty.

@@ -1,11 +1,12 @@
-"""Which column of a table plays which part."""
+"""The options of `certify`, `sample` and `plan`, in the form that a receipt stores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from truegain.core.settings import setting
-from truegain.core.spelling import canonical
 from truegain.core.wording import quoted
+from truegain.reading.request import Request
 
 MODELS = ("incumbent", "candidate")
 EMPTY_LABEL = ""
@@ -58,33 +59,23 @@ class Layout:
         if self.empty not in ("error", "drop", "label"):
             raise ValueError(f"empty must be 'error', 'drop' or 'label', got {self.empty!r}")
 
-    @property
-    def judges(self) -> dict[str, str]:
-        """Each judge's column by its role: "report", then "report 2" and so on."""
-        columns = [] if self.report is None else [self.report, *self.more_reports]
-        return {f"report {k}" if k > 1 else "report": name for k, name in enumerate(columns, 1)}
-
-    @property
-    def label_roles(self) -> list[str]:
-        return [*MODELS, *self.judges]
+    @cached_property
+    def request(self) -> Request:
+        """The same, as the checks that all commands share take it."""
+        return Request(
+            incumbent=self.incumbent,
+            candidate=[self.candidate],
+            report=[] if self.report is None else [self.report, *self.more_reports],
+            classes=list(dict.fromkeys(self.classes or ())),
+            missing=self.missing,
+            id=self.id,
+        )
 
     def names(self, *, with_gold: bool) -> dict[str, str]:
         """Each role's column."""
         others = {"cluster": self.cluster, "gold": self.gold if with_gold else None, "by": self.by}
-        names = {"incumbent": self.incumbent, "candidate": self.candidate, **self.judges}
-        names |= {role: name for role, name in others.items() if name is not None}
+        names = self.request.label_columns | {role: name for role, name in others.items() if name is not None}
         for label, name in self.witnesses:
             if names.setdefault(f"witness {label}", name) != name:
                 raise ValueError(f"{setting('witness')} gives two columns for the label {quoted(label)}")
         return names
-
-    def is_empty(self, cell: str) -> bool:
-        return is_empty_label(cell, self.missing, self.classes or ())
-
-
-def is_empty_label(cell: str, missing: Sequence[str], classes: Sequence[str]) -> bool:
-    """Whether a cell holds no label. A declared class is not mistaken for a mark that it resembles."""
-    label = canonical(cell)
-    if not label or cell.strip() in missing:
-        return True
-    return label in map(canonical, missing) and cell.strip() not in classes

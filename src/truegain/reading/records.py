@@ -17,19 +17,12 @@ from truegain.core.wording import counted, listed, quoted
 from truegain.reading.class_labels import checked_labels
 from truegain.reading.files import File, is_path, local_file, several
 from truegain.reading.grades import CANNOT_TELL, GAPS
-from truegain.reading.groups import (
-    MOST_GROUPS,
-    Groups,
-    Mask,
-    count_groups,
-    find_columns,
-    first_row,
-    refuse_too_many_labels,
-)
+from truegain.reading.groups import MOST_GROUPS, Groups, Mask, count_groups, find_columns, first_row
 from truegain.reading.headers import names_a_model
 from truegain.reading.joining import file_names, open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
 from truegain.reading.repeats import find_repeats, id_column
+from truegain.reading.request import numbered
 from truegain.reading.source import Source
 
 _INSIDE = {"true": True, "t": True, "yes": True, "y": True, "1": True}
@@ -156,9 +149,8 @@ class OpenTable:
 
     def __init__(self, source: Source, layout: Layout, sheet: SheetLabels | None) -> None:
         self.source, self.layout, self._sheet = source, layout, sheet
+        self.request = layout.request
         self.positions = positions = find_columns(source, layout.names(with_gold=sheet is None))
-        few_valued = (*layout.label_roles, "gold")
-        refuse_too_many_labels(source, [positions[role] for role in few_valued if role in positions])
         self.ids = ids = id_column(source, layout)
         if layout.id is None and ("cluster" in positions or ids in positions.values()):
             ids = None
@@ -191,24 +183,21 @@ class OpenTable:
         return replace(records, repeats=blocker, by_id=by_id)
 
     def _records(self, counted_groups: Groups, cluster_role: str) -> Records:
-        source, layout = self.source, self.layout
+        source, layout, request = self.source, self.layout, self.request
         groups, lost = self._without_empty_cells(counted_groups)
-        positions = {role: self.positions[role] for role in layout.label_roles}
         unsure, written = self._cannot_tell(groups), groups.columns.get("gold")
         gold_name = source.names[self.positions["gold"]] if "gold" in self.positions else str(layout.gold)
         decided = groups.only(~unsure)
         tally = None if written is None else (gold_name, decided.tally(decided.columns["gold"]))
-        labels = checked_labels(
-            source, groups, positions, gold=tally, classes=layout.classes, is_empty=layout.is_empty
-        )
+        labels = checked_labels(source, groups, self.positions, request, gold=tally)
         keys = {cell: labels.keys[label] for cell, label in labels.class_of.items()}
         columns = {
             role: groups.columns[role].respelled(lambda cell: keys.get(cell, EMPTY_LABEL))
-            for role in (*layout.label_roles, "gold")
+            for role in (*request.label_columns, "gold")
             if role in groups.columns
         }
         spelled = {key: str(label).strip() for label, key in labels.keys.items()}
-        empties = sum(groups.tally(columns[role]).get(EMPTY_LABEL, 0) for role in layout.label_roles)
+        empties = sum(groups.tally(columns[role]).get(EMPTY_LABEL, 0) for role in request.label_columns)
         if empties:
             spelled[EMPTY_LABEL] = EMPTY_LABEL
             source.notes.append(f"Counted {counted(empties, 'empty cell')} as a label of its own.")
@@ -219,12 +208,14 @@ class OpenTable:
         skipped, unfilled = self._sheet.gaps(groups) if self._sheet else np.zeros((2, len(unsure)), bool)
         if written is not None and self._sheet is None:
             # Both count against the claim. A receipt's digest has never held marks declared missing.
-            unfilled = unsure & written.where(layout.is_empty)
+            unfilled = unsure & written.where(request.is_empty)
         return Records(
             layout=layout,
             incumbent=columns["incumbent"].array(),
             candidate=columns["candidate"].array(),
-            reports={name: columns[role].array() for role, name in layout.judges.items()},
+            reports={
+                name: columns[role].array() for role, name in numbered("report", request.report).items()
+            },
             gold=gold,
             skipped=skipped | (unsure & ~unfilled),
             unfilled=unfilled,
@@ -248,24 +239,24 @@ class OpenTable:
         if "gold" not in groups.columns:
             return np.zeros(len(groups.counts), bool)
         answers = [
-            cell for role in MODELS for cell in groups.columns[role].values if not self.layout.is_empty(cell)
+            cell for role in MODELS for cell in groups.columns[role].values if not self.request.is_empty(cell)
         ]
-        marks = set(CANNOT_TELL) - set(map(canonical, self.layout.classes or answers))
+        marks = set(CANNOT_TELL) - set(map(canonical, self.request.classes or answers))
         # A declared mark is a person's doubt too, unless it is just how the table writes an empty cell.
         has_blanks = any(map(_is_blank, groups.columns["gold"].values))
-        marks |= set(map(canonical, self.layout.missing)) - ({""} if has_blanks else GAPS)
+        marks |= set(map(canonical, self.request.missing)) - ({""} if has_blanks else GAPS)
         return groups.columns["gold"].where(lambda cell: canonical(cell) in marks)
 
     def _without_empty_cells(self, groups: Groups) -> tuple[Groups, int]:
         """The groups that stay, and the number of other rows on which the models might differ."""
-        source, layout = self.source, self.layout
+        source, layout, request = self.source, self.layout, self.request
         gaps = np.zeros(len(groups.counts), bool)
         for role, position in self.positions.items():
-            is_label = role in layout.label_roles
+            is_label = role in request.label_columns
             if role in ("gold", "by") or (layout.empty == "label" and is_label):
                 continue
             texts = groups.columns[role]
-            cells = set(filter(layout.is_empty if is_label else _is_blank, texts.values))
+            cells = set(filter(request.is_empty if is_label else _is_blank, texts.values))
             empty, name = texts.where(cells.__contains__), quoted(source.names[position])
             if empty.any() and layout.empty != "drop":
                 choices = f", or {setting('empty', 'label')} to count them as a class" if is_label else ""
@@ -285,7 +276,7 @@ class OpenTable:
             f"Dropped {groups.total(gaps):,} of {counted(int(groups.counts.sum()), 'row')} for an empty cell."
         )
         old, new = (groups.columns[role] for role in MODELS)
-        may_differ = (old.array() != new.array()) | old.where(layout.is_empty)
+        may_differ = (old.array() != new.array()) | old.where(request.is_empty)
         return groups.only(~gaps), groups.total(gaps & may_differ)
 
     def _witness_masks(self, groups: Groups, labels: Labels) -> dict[str, Mask]:

@@ -1,4 +1,4 @@
-"""What to take from the files of an evaluation."""
+"""What to take from the files of an evaluation. Every command's checks take this one request."""
 
 import math
 import os
@@ -8,6 +8,7 @@ from itertools import permutations
 from typing import Any, Literal
 
 from truegain.core.settings import setting
+from truegain.core.spelling import canonical
 
 _LISTS = ("score", "by", "names", "candidate", "report", "classes", "preference", "sides", "missing", "show")
 
@@ -93,8 +94,6 @@ class Request:
         for name in _LISTS:
             value = getattr(self, name) or ()
             values = tuple(map(str, [value] if isinstance(value, str | int | float) else value))
-            if len(set(values)) < len(values):
-                raise ValueError(f"{setting(name)} names the same thing twice")
             object.__setattr__(self, name, values)
         object.__setattr__(self, "range", tuple(map(float, self.range)))
         if self.human is not None and (not isinstance(self.human, str) or os.path.isfile(self.human)):  # noqa: PTH113
@@ -107,10 +106,12 @@ class Request:
                 raise ValueError(f"{setting(name)} must be True or False, got {getattr(self, name)!r}")
             if getattr(self, name) is not None and not getattr(self, name) and not getattr(self, other):
                 object.__setattr__(self, other, True)
-        self._check_scores()
-        self._check_systems()
 
-    def _check_scores(self) -> None:
+    def check(self) -> None:
+        """Refuse settings of `read_items` that contradict each other."""
+        for name in _LISTS:
+            if len(set(values := getattr(self, name))) < len(values):
+                raise ValueError(f"{setting(name)} names the same thing twice")
         low, high = self.range
         if not -math.inf < low < high < math.inf:
             raise ValueError(
@@ -130,8 +131,6 @@ class Request:
             if getattr(self, name) not in (None, ()) and self.kind != kind:
                 needed = setting("report" if kind == "classes" else "preference")
                 raise ValueError(f"{setting(name)} applies only with {needed}")
-
-    def _check_systems(self) -> None:
         if self.incumbent in self.candidate or (len(self.systems) == 1 and not self.alone):
             raise ValueError(
                 f"{setting('incumbent')} and {setting('candidate')} go together, and must differ"
@@ -149,6 +148,13 @@ class Request:
         return tuple(self.report) if self.truth is None else (self.truth,)
 
     @property
+    def label_columns(self) -> dict[str, str]:
+        """Each column of classes by its role: "incumbent", "candidate", "report", "report 2" and so on."""
+        columns = {"incumbent": self.incumbent, **numbered("candidate", self.candidate)}
+        columns |= {**numbered("report", self.report), "truth": self.truth}
+        return {role: name for role, name in columns.items() if name is not None}
+
+    @property
     def systems(self) -> tuple[str, ...]:
         """The systems that were asked for by name, the incumbent first."""
         return tuple(name for name in (self.incumbent, *self.candidate) if name is not None)
@@ -162,3 +168,14 @@ class Request:
     def human_column(self) -> str | None:
         """The column of people's grades, if it stands beside the scores."""
         return self.human if self.human_file is None else None
+
+    def is_empty(self, cell: str) -> bool:
+        """Whether a cell holds no label. A declared class is not mistaken for a mark that it resembles."""
+        label = canonical(cell)
+        if not label or cell.strip() in self.missing:
+            return True
+        return label in map(canonical, self.missing) and cell.strip() not in self.classes
+
+
+def numbered(role: str, names: Sequence[str]) -> dict[str, str]:
+    return {f"{role} {k}" if k > 1 else role: name for k, name in enumerate(names, 1)}

@@ -13,8 +13,10 @@ from truegain.core.spelling import canonical
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import read_classes, read_preferences
 from truegain.reading.grades import GAPS, are_verdicts, numbers_in
+from truegain.reading.groups import find_columns
 from truegain.reading.headers import USUAL, names_a_model, words_of
 from truegain.reading.limits import MOST_SYSTEMS
+from truegain.reading.request import numbered
 from truegain.reading.run_columns import (
     answer_column,
     fetch_runs,
@@ -68,8 +70,8 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
         _refuse_confidences(table, found)
     if not judges and not request.texts:
         raise table.undecided("score")
-    if request.id is not None and source.position(request.id) in judges.values():
-        raise ValueError(f"{setting('id')} and {setting('score')} name the same column, {quoted(request.id)}")
+    if request.id is not None:
+        find_columns(source, {"id": request.id, **numbered("score", list(judges))})
     # Beside "response", a column called "answer" may be the reference, so people are not shown a guess.
     answer = table.role("answer", only=request.texts)
     add_scores, add_answers = want_grades(table, None, judges, answer), want_answers(table, None, answer)

@@ -1,19 +1,17 @@
 """Telling which tool wrote a file or folder, and reading it with that tool's reader."""
 
-import json
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from truegain.reading.limits import LARGEST_RECORD_BYTES, too_deep
+from truegain.reading.json_stream import faults_named, json_lines, stream
+from truegain.reading.limits import LARGEST_RECORD_BYTES
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
 from truegain.reading.logs.gathering import gather
-from truegain.reading.logs.json_stream import json_lines, stream
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose
@@ -32,7 +30,7 @@ def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
     tasks = defaultdict(list)
     for pattern, reader in (("samples_*.jsonl", lm_eval), ("*.eval", inspect_ai)):
         for path in sorted(folder.rglob(pattern)):
-            with _explained(path):
+            with faults_named(path):
                 tasks[reader.task_of(path)].append(path)
     if not tasks:
         raise ValueError(f"{folder} is a folder with no Inspect .eval log or lm-evaluation-harness samples")
@@ -70,7 +68,7 @@ def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | N
     elif promptfoo.is_json_results(head):
         records = promptfoo.records(value for key, value in stream(path, ["results"] * 2) if key is None)
     elif promptfoo.is_result(first := _first_line(path)):
-        records = promptfoo.records(json_lines(path))
+        records = promptfoo.records(value for _, value in json_lines(path))
     elif lm_eval.is_sample(first):
         records = lm_eval.records(path, origin)
     elif origin.suffix.lower() == ".csv" and promptfoo.is_csv_export(head):
@@ -82,26 +80,14 @@ def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | N
         return None
 
     def explained() -> Iterator[Record]:
-        with _explained(origin):
+        with faults_named(origin):
             yield from records
 
     return explained()
 
 
 def _first_line(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file, suppress(ValueError, RecursionError):
-        if isinstance(record := json.loads(file.readline(LARGEST_RECORD_BYTES)), dict):
+    with suppress(ValueError, RecursionError, StopIteration):
+        if isinstance(record := next(json_lines(path, LARGEST_RECORD_BYTES))[1], dict):
             return record
     return {}
-
-
-@contextmanager
-def _explained(origin: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, zipfile.BadZipFile) as error:
-        raise ValueError(f"{origin} cannot be read: {error}") from None
-    except RecursionError:
-        raise too_deep(str(origin)) from None
-    except (LookupError, TypeError, AttributeError) as error:
-        raise ValueError(f"{origin} is not laid out as its tool's logs are: {error!r}") from None

@@ -11,10 +11,10 @@ from typing import Any
 
 from truegain.core.gate import Blocker
 from truegain.core.wording import counted
+from truegain.reading.json_stream import LARGEST_RECORD_BYTES, record_too_large, stream
 from truegain.reading.limits import check_unpacked
 from truegain.reading.logs.inspect_graders import as_used, declared_scorers
 from truegain.reading.logs.inspect_samples import Sample
-from truegain.reading.logs.json_stream import LARGEST_RECORD_BYTES, record_too_large, stream
 from truegain.reading.logs.record import Caveat, Record, Scorer
 from truegain.reading.runs import Remarks
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from truegain.core.transcript import Turn
-from truegain.reading.logs.json_stream import json_lines, stream
+from truegain.reading.json_stream import json_lines, stream
 from truegain.reading.logs.record import Record, Scorer
 from truegain.reading.transcripts import as_text, chat_question, chat_response, read_chat
 
@@ -45,8 +45,8 @@ def records(path: Path, origin: Path) -> Iterator[Record]:
     shots, rises = summary.get("n-shot"), _BUILT_IN | (summary.get("higher_is_better") or {})
     lines_of: Counter[Any] = Counter()
     # Where the choices are numbers, only the whole file tells a target's position from its text.
-    numbered = cache(lambda: all(map(_fits_position, json_lines(path))))
-    for sample in json_lines(path):
+    numbered = cache(lambda: all(_fits_position(sample) for _, sample in json_lines(path)))
+    for _, sample in json_lines(path):
         requests = sample.get("arguments") or {}
         if isinstance(requests, dict):
             requests = [list(request.values()) for request in requests.values()]

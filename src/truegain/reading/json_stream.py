@@ -1,4 +1,4 @@
-"""Reading a large JSON document one record at a time.
+"""Reading JSON Lines, or a large JSON document, one record at a time.
 
 Inspect writes a bare NaN for a failed grading. Streaming parsers refuse that, so the records go through the
 standard library's decoder.
@@ -7,14 +7,18 @@ standard library's decoder.
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
+from zipfile import BadZipFile
+
+from truegain.reading.limits import too_deep
 
 # An agent's run, with its screenshots, is far larger than a row of a table.
 LARGEST_RECORD_BYTES = 100_000_000
 _CHUNK = 1 << 20
 _SPACE = re.compile(r"\s*")
-_decode = json.JSONDecoder().raw_decode
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def stream(path: Path, route: Sequence[str]) -> Iterator[tuple[str | None, Any]]:
@@ -23,20 +27,39 @@ def stream(path: Path, route: Sequence[str]) -> Iterator[tuple[str | None, Any]]
         yield from _Cursor(file).walk(route)
 
 
-def json_lines(path: Path) -> Iterator[Any]:
-    with path.open("rb") as file:
-        for number, line in enumerate(iter(lambda: file.readline(LARGEST_RECORD_BYTES), b""), 1):
-            if len(line) == LARGEST_RECORD_BYTES:
-                raise record_too_large()
-            try:
-                if line.strip():
-                    yield json.loads(line)
-            except json.JSONDecodeError as error:
-                raise ValueError(f"line {number:,} is damaged or ends early ({error.msg})") from None
+def json_lines(path: Path, largest: int = LARGEST_RECORD_BYTES) -> Iterator[tuple[int, Any]]:
+    """The number and the value of each line that is not blank."""
+    with path.open(encoding="utf-8") as file:
+        for number, line in enumerate(iter(lambda: file.readline(largest), ""), 1):
+            if len(line) == largest:
+                raise record_too_large(f"line {number:,}", largest)
+            if line := line.strip("\ufeff \t\n"):
+                yield number, parsed(line, number)
 
 
-def record_too_large() -> ValueError:
-    return ValueError(f"one record is over {LARGEST_RECORD_BYTES // 10**6} MB, the limit")
+def parsed(text: str, first_line: int = 1) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise ValueError(f"line {line:,} is not JSON ({error.msg}, at character {error.colno:,})") from None
+
+
+def record_too_large(place: str = "one record", largest: int = LARGEST_RECORD_BYTES) -> ValueError:
+    return ValueError(f"{place} is over {largest // 10**6} MB, the limit for a record")
+
+
+@contextmanager
+def faults_named(file: object) -> Iterator[None]:
+    """Whatever goes wrong with a file's records is a ValueError that names the file."""
+    try:
+        yield
+    except (ValueError, BadZipFile) as error:
+        raise ValueError(f"{file} cannot be read: {error}") from None
+    except RecursionError:
+        raise too_deep(str(file)) from None
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"{file} is not laid out as its tool's files are: {error!r}") from None
 
 
 class _Cursor:
@@ -84,7 +107,7 @@ class _Cursor:
         self._peek()
         while True:
             try:
-                value, end = _decode(self._text, self._at)
+                value, end = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 if not self._read_more():
                     raise ValueError(f"the JSON is damaged or ends early ({error.msg})") from None
