@@ -3,7 +3,7 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -177,12 +177,6 @@ def classify(
     return labels, {name: column.recoded(index) for name, column in columns.items()}
 
 
-def resolve_classes(seen: Mapping[str, Sequence[Hashable]], classes: Any, rows: int) -> tuple[Hashable, ...]:
-    """The label set, as declared or seen, if the `rows` of each column are spread evenly over its labels."""
-    tallies = {name: {label: max(rows // len(x), 1) for label in x} for name, x in seen.items()}
-    return check_labels(tallies, classes=_declared(classes), exact=True).classes
-
-
 def _declared(classes: Any) -> list[Hashable] | None:
     if classes is None:
         return None
@@ -207,8 +201,3 @@ def depth_of_caller() -> int:
     return next(
         (n for n, (at, _) in frames if not at.f_globals.get("__name__", "").startswith("truegain.")), 1
     )
-
-
-def preview(labels: Sequence[Hashable], most: int = 6) -> str:
-    """A short list of labels for an error message."""
-    return "[" + ", ".join(map(repr, labels[:most])) + (", ...]" if len(labels) > most else "]")
