@@ -149,7 +149,9 @@ def test_without_questions_one_items_answer_does_not_grade_anothers():
         for s, name in enumerate((OLD, NEW))
     ]
     asked = grade(started(logs), rounds=1)
-    started(logs, "--reuse", "a.audit", out="b.audit")
+    refused = begin(logs, "--reuse", "a.audit", out="b.audit")
+    assert refused.status == 2 and "--allow different-questions" in refused.err
+    started(logs, "--reuse", "a.audit", "--allow", "different-questions", out="b.audit")
     assert set(earlier_grades("b.audit")) == {id for id, *_ in asked}
 
 

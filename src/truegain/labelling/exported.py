@@ -8,7 +8,7 @@ from dataclasses import replace
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
 from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings, stored_answer
-from truegain.labelling.reuse import grading_terms, what_is_graded
+from truegain.labelling.reuse import grading_terms, matched_by_id_alone, what_is_graded
 from truegain.reading.grades import grade_value
 from truegain.reading.human import GRADE_KEY, Row
 
@@ -63,7 +63,9 @@ def with_exported(settings: Settings, items: list[Item], rows: Sequence[Row]) ->
         raise ValueError("no exported grade is of these questions, references and answers")
     unused = sum(row[GRADE_KEY] not in used for row in rows)
     notes = [f"Left out {counted(unused, 'exported grade')} of other answers, scales or instructions."]
-    return replace(settings, notes=[*settings.notes, *notes * bool(unused)], audited_before=True), filled
+    notes = [*settings.notes, *notes * bool(unused)]
+    blockers = [*settings.blockers, *matched_by_id_alone(items, filled)]
+    return replace(settings, notes=notes, blockers=blockers, audited_before=True), filled
 
 
 def _is_one_preference(grades: list[Grade | None]) -> bool:

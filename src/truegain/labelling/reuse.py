@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from truegain.core.gate import Blocker
+from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, named
 from truegain.evidence.audit_contents import Grade, Item, Settings
 from truegain.evidence.audit_file import AuditFile
@@ -58,7 +60,26 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
             f"This asks what {named(name)} asked of the same answers, so it carries on with its draws."
         )
     before = any(_subject(item) in subjects for item in items)
-    return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
+    blockers = [*settings.blockers, *matched_by_id_alone(items, filled)]
+    return replace(
+        settings, notes=[*settings.notes, *notes], blockers=blockers, audited_before=before
+    ), filled
+
+
+def matched_by_id_alone(items: list[Item], filled: list[Item]) -> list[Blocker]:
+    """Another benchmark can use the same ids, and only a question or reference would show it."""
+    count = sum(
+        item.question in ("", f"Item {item.id}")
+        and not item.reference
+        and any(grade is not None for grade in after.earlier)
+        and after.earlier != item.earlier
+        for item, after in zip(items, filled, strict=True)
+    )
+    message = (
+        f"Only the id ties earlier grades to {counted(count, 'item')}, and other items could have had the "
+        f"same ids. Name the text of the items with {setting('question', 'COL')}."
+    )
+    return [Blocker("different-questions", message)] if count else []
 
 
 def grading_terms(settings: Settings) -> Hashable:

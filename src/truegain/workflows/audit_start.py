@@ -110,14 +110,14 @@ def start_audit(
         reading["every_system"] = True
     read = read_items(sources, texts=True, human_is_random=bool(human_is_random), **reading)
     settings, items = lay_out(read, ask=ask, grades=grades, **chosen)
+    if earlier:
+        settings, items = reuse_grades(settings, items, earlier)
     settings = replace(settings, blockers=list(allowing(settings.blockers, codes)))
     if standing := [blocker for blocker in settings.blockers if not blocker.allowed]:
         doubts = (
             f"{each.message} To go ahead anyway, add {setting('allow', each.code)}" for each in standing
         )
         raise ValueError("no audit was started, as its verdict could not be trusted. " + ". ".join(doubts))
-    if earlier:
-        settings, items = reuse_grades(settings, items, earlier)
     # Whatever the statistics refuse, they refuse before a file is made.
     strategy = Design(settings, items).begin().strategy
     create_audit_file(path, replace(settings, strategy=strategy), items)
