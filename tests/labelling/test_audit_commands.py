@@ -78,7 +78,7 @@ def test_a_margin_certifies_an_equal_model():
     [
         ("--margin", 0.25),
         ("--alpha", 0.2),
-        ("--cluster", "passage"),
+        ("--cluster", "bundle"),
         ("--seed", 0),
         ("--scope", "set"),
         ("--tolerance", 0.1),
@@ -105,7 +105,7 @@ def test_a_candidate_whose_every_answer_is_garbled_does_not_pass_a_margin():
 
 
 def test_one_item_of_each_cluster_is_used():
-    audit = start(write_logs(), "--cluster", "passage", budget=200)
+    audit = start(write_logs(), "--cluster", "bundle", budget=200)
     assert label_by_sheets(audit, n=200).fields["items"] == 200
     with Desk(audit) as desk:
         assert (
@@ -121,14 +121,14 @@ def test_a_win_by_cluster_that_is_a_loss_by_item_blocks(large, outcome, judged):
     def edit(system, row):
         in_large = int(row["id"][5:]) < large
         good = system != in_large
-        passage = "large" if in_large else row["id"]
+        bundle = "large" if in_large else row["id"]
         return row | {
             "answer": f"{'good' if good else 'poor'} {row['id']}",
             JUDGE: int(good and judged),
-            "passage": passage,
+            "bundle": bundle,
         }
 
-    audit = started(write_logs(n=large + 40, edit=edit), "--cluster", "passage")
+    audit = started(write_logs(n=large + 40, edit=edit), "--cluster", "bundle")
     assert standing(graded_status(audit, batch=1 if judged else 100)) == outcome
 
 
@@ -169,7 +169,7 @@ def test_a_slice_shown_worse_blocks_until_it_is_allowed(scope):
     assert standing(allowed) == (0, []) and allowed.fields["blockers"][0]["allowed"]
     assert [truegain("verify", f"{name}.json", audit).status for name in ("blocked", "allowed")] == [3, 0]
     assert truegain("verify", "blocked.json", audit, "--allow", "slice-worse").status == 0
-    assert "has no column 'passage'" in status(audit, "--by", "passage").err
+    assert "has no column 'bundle'" in status(audit, "--by", "bundle").err
 
 
 def crash_on_half(system, row):

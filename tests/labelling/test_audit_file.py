@@ -170,7 +170,7 @@ def test_opening_a_file_again_keeps_its_lock(desk):
 @pytest.mark.parametrize(
     "options",
     [
-        ("--by", "topic", "--cluster", "passage", "--instructions", "Secret rubric"),
+        ("--by", "topic", "--cluster", "bundle", "--instructions", "Secret rubric"),
         ("--scope", "set", "--human", "human", "--overlap", 0.5),
         ("--best", "--human", "human"),
     ],

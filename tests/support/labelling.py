@@ -45,7 +45,7 @@ def write_logs(accuracies=(0.4, 0.9), n=400, *, seed=0, edit=lambda system, row:
                 "answer": f"A {'good' if right[i] else 'poor'} answer, number {rng.integers(10**9)}",
                 JUDGE: scores[i],
                 "topic": "rare" if i % 4 == 0 else "common",
-                "passage": f"p{i // 2}",
+                "bundle": f"p{i // 2}",
             }
             for i in range(n)
         ]
