@@ -197,6 +197,27 @@ def test_only_clusters_as_large_as_a_source_settle_it(option):
     ]
 
 
+@pytest.mark.parametrize(("name", "codes"), [("Kranker", ["dependent-items"]), ("third", [])])
+def test_every_command_sees_a_source_that_only_the_gains_give_away(name, codes):
+    rows = [
+        [*row, row[2] if name == "third" else f"{row[1] == row[3]} {row[2] == row[3]}"] for row in upgrade()
+    ]
+    table = write_csv("t.csv", rows, ("id", "old", "new", "judge", "truth", name))
+    assert truegain("certify", table, *COLUMNS, "--epsilon", 0, "--json").codes == codes
+    notes = truegain("sample", table, *COLUMNS, "--out", "sheet.csv", "--json").fields["notes"]
+    assert sum(f"--cluster {name}" in note for note in notes) == len(codes)
+    if codes:
+        assert truegain("compare", table, *COLUMNS, "--allow", "judge-only", "--json").status == 3
+
+
+def test_a_source_is_seen_in_joined_files_and_whatever_the_systems_are_called():
+    rows = upgrade()
+    write_csv("a.csv", [[row[0], row[1], i % 3] for i, row in enumerate(rows)], ("id", "a", "patient"))
+    write_csv("b.csv", [[row[0], *row[2:4]] for row in rows], ("id", "b", "judge"))
+    words = ("--id", "id", "--incumbent", "a", "--candidate", "b", "--report", "judge", "--epsilon", 0)
+    assert truegain("certify", "a.csv", "b.csv", *words, "--json").codes == ["dependent-items"]
+
+
 def test_numbers_that_start_again_in_each_cluster_are_no_source():
     columns = {"pair": lambda i: i // 2, "line_id": lambda i: i % 2}
     assert compare("--cluster", "pair", **columns).status == 0

@@ -91,8 +91,9 @@ def test_repeats_are_found_in_a_sample_of_a_large_files_ids(monkeypatch):
     monkeypatch.setattr("truegain.reading.groups._EVERY_ID_BYTES", 20_000)
     monkeypatch.setattr("truegain.reading.repeats._ROWS_SEARCHED_FIRST", 10)
     layout, rows = Layout("old", "new", "judge"), upgrade(2000)
-    assert read_records(write_csv("t.csv", rows), layout).repeats is None
-    assert len(set(read_records(write_csv("t.csv", rows * 2), layout).by_id.clusters)) == 2000
+    assert read_records(write_csv("t.csv", rows), layout).doubts == {}
+    (by_id,) = read_records(write_csv("t.csv", rows * 2), layout).doubts.values()
+    assert len(set(by_id.clusters)) == 2000
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,23 @@
 """Signs that the items are fewer than they look: repeated questions, a shared source, or retries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
 from truegain.core.codes import means_by, number_ids, number_keys
 from truegain.core.reruns import runs_follow_scores
 from truegain.core.settings import setting
-from truegain.core.wording import counted, named
+from truegain.core.wording import counted, named, quoted
 from truegain.reading.accounting import Graded
 from truegain.reading.alignment import Joined
-from truegain.reading.headers import words_of
+from truegain.reading.headers import column_key, words_of
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Codes, Doubt, Remarks
+from truegain.reading.scan import hashed
 
+MOST_SOURCES = 20
+EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
 _ID_WORDS = frozenset({"id", "uid", "uuid", "qid", "guid"})
 _SOURCES = words_of("patient user customer speaker author conversation session document doc passage article")
 # These sort items into kinds, which a new sample would have too. Any other column may name a source.
@@ -38,43 +42,83 @@ def may_name_a_source(name: str) -> bool:
     return not words_of(name) & _KINDS or (words_of(name) - _ID_WORDS == {"task"} and is_id_name(name))
 
 
+def source_cells(titles: Mapping[int, str], request: Request) -> dict[int, str]:
+    """SQL for the hashes of those columns that may name a source. A system's own, or other scores, cannot."""
+    (low, high), cells = request.range, {}
+    for j, name in sorted(titles.items(), key=lambda column: not names_a_source(column[1])):
+        is_own = any(_spaced(system) in _spaced(name) for system in request.systems)
+        if may_name_a_source(name) and names_a_source(name):
+            cells[j] = hashed(f"trim(c{j})")
+        elif may_name_a_source(name) and not is_own:
+            cells[j] = hashed(f"if(TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}, '', trim(c{j}))")
+    return dict(islice(cells.items(), MOST_SOURCES))
+
+
+def _spaced(name: str) -> str:
+    return f" {column_key(name).replace('.', ' ')} "
+
+
+def shared_source(
+    name: str | None, hashes: Cells, units: tuple[Codes, Codes], gains: Sequence[Cells]
+) -> Codes | None:
+    """The items numbered by a column, if that shows them to be fewer than the user counted.
+
+    Args:
+        name: The column's, or None for the question.
+        hashes: Each item's value there, or 0 for none.
+        units: Each item's cluster, which without the user's is the item alone; and each one's first item.
+        gains: Each item's gain for each candidate. Only they can give away a source under any other name.
+    """
+    of_items, firsts = units
+    sources, distinct = number_keys(np.where(hashes == 0, of_items, hashes))
+    # A column that varies inside a cluster may only number its rows.
+    if len(distinct) >= len(firsts) or (sources[firsts][of_items] != sources).any():
+        return None
+    follow = (_go_together(sources[firsts], means_by(of_items, gain, len(firsts))) for gain in gains)
+    return sources if name is None or names_a_source(name) or any(follow) else None
+
+
+def dependence_message(name: str | None, items: int, sources: int, *, may_be_kind: bool = True) -> str:
+    what, plural = ("question", "questions") if name is None else ("value", f"values of {named(name)}")
+    message = (
+        f"The {counted(items, 'item')} have only {sources:,} distinct {plural}. Items with the same {what} "
+        f"may rise and fall together, so count them once with {setting('cluster', name or 'COL')}."
+    )
+    if may_be_kind and name is not None and not names_a_source(name):
+        message += f" If it only sorts them into kinds, use {setting('by', name)}."
+    return message
+
+
 def check_independence(
     joined: Joined, graded: Sequence[Graded], given: Cells | None, request: Request, remarks: Remarks
 ) -> None:
     """`given` holds the clusters that the user named. Whole clusters may share a source in their turn."""
-    size = len(joined.ids)
-    units, firsts = (np.arange(size),) * 2 if given is None else number_ids(given)
-
-    def means(system: int) -> np.ndarray:
-        scores = graded[system].scores
-        return means_by(joined.codes[system], scores[:, 0], size) if scores.size else np.zeros(size)
-
-    for name, clusters in _groupings(joined):
-        groups, of_units = int(clusters.max()) + 1, clusters[firsts]
-        if groups >= len(firsts) or (of_units[units] != clusters).any():
-            continue
-        remedy = "."
-        if name is not None and not names_a_source(name):
-            gains = [means(s) - means(0) for s in range(1, len(graded))] or [means(0)]
-            if name in request.by or not any(
-                _go_together(of_units, means_by(units, gain, len(firsts))) for gain in gains
-            ):
-                continue
-            remedy = f". If it only sorts them into kinds, use {setting('by', name)}."
-        what = "question" if name is None else f"value of {named(name)}"
-        fact = (
-            f"The {counted(size, 'item')} have only {groups:,} distinct {what.replace('value', 'values')}"
-            f"{'s' * (name is None)}. Items with the same {what} may rise and fall together, so count them "
-            f"once with {setting('cluster', name or 'COL')}{remedy}"
-        )
-        if request.texts and groups >= (1 - _TOLERATED_SHARE_OF_REPEATS) * len(firsts):
-            remarks.notes.append(fact)
-        else:
-            remarks.block("dependent-items", fact, Doubt(clusters=clusters))
-    # A comparison looks for retries itself, since the library must too.
-    for s, runs in enumerate(joined.systems if request.texts else ()):
-        ran = joined.present[s]
-        if runs_follow_scores(np.bincount(joined.codes[s], minlength=size)[ran], means(s)[ran]):
+    size, columns = len(joined.ids), dict(_groupings(joined))
+    units = (np.arange(size),) * 2 if given is None else number_ids(given)
+    means = [
+        means_by(items, part.scores[:, 0], size) if part.scores.size else np.zeros(size)
+        for items, part in zip(joined.codes, graded, strict=True)
+        if columns or request.texts
+    ]
+    gains = [own - means[0] for own in means[1:]] or means
+    for name, hashes in columns.items():
+        if (sources := shared_source(name, hashes, units, () if name in request.by else gains)) is not None:
+            distinct = int(sources.max()) + 1
+            message = dependence_message(name, size, distinct)
+            if request.texts and distinct >= (1 - _TOLERATED_SHARE_OF_REPEATS) * len(units[1]):
+                remarks.notes.append(message)
+            else:
+                remarks.block("dependent-items", message, Doubt(clusters=sources))
+    for s, (runs, ran) in enumerate(zip(joined.systems, joined.present, strict=True)):
+        for name in EPOCHS if given is None and runs.fingerprints is None else ():
+            if len(set(runs.setup.get(name, ()))) > 1 and ran.sum() == len(runs.ids):
+                remarks.block(
+                    "dependent-items",
+                    f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the "
+                    f"ids name runs, give the item's column with {setting('id')} or {setting('cluster')}.",
+                )
+        # A comparison looks for retries itself, since the library must too.
+        if request.texts and runs_follow_scores(np.bincount(joined.codes[s], None, size)[ran], means[s][ran]):
             remarks.block(
                 "retried",
                 f"The number of runs of {named(runs.system)} on an item goes with its score there, as when "
@@ -82,29 +126,20 @@ def check_independence(
             )
 
 
-def _groupings(joined: Joined) -> Iterator[tuple[str | None, Codes]]:
-    """The items numbered by their question (None), and by each spare column, where some share a value."""
-    systems, size = joined.systems, len(joined.ids)
-    first = next((runs.fingerprinted for runs in systems if runs.fingerprints is not None), None)
-    columns: dict[str | None, list[np.ndarray | None]] = {
-        None: [runs.fingerprints if runs.fingerprinted == first else None for runs in systems]
-    }
-    for name in dict.fromkeys(name for runs in systems for name in runs.groupings if may_name_a_source(name)):
-        columns[name] = [runs.groupings.get(name) for runs in systems]
-    for title, hashes in columns.items():
-        given = [(items, each) for items, each in zip(joined.codes, hashes, strict=True) if each is not None]
-        if not given:
-            continue
-        values = joined.per_item(hashes, 0)
+def _groupings(joined: Joined) -> Iterator[tuple[str | None, Cells]]:
+    """Each item's hash of its question (None), and of each spare column that describes the items."""
+    systems = joined.systems
+    if kind := next((runs.fingerprinted for runs in systems if runs.fingerprints is not None), None):
+        hashes = [runs.fingerprints if runs.fingerprinted == kind else None for runs in systems]
+        yield None, joined.per_item(hashes, 0)
+    for name in dict.fromkeys(name for runs in systems for name in runs.groupings):
+        values = joined.per_item(hashes := [runs.groupings.get(name) for runs in systems], 0)
         # A column that differs between an item's runs, or never differs at all, is about the runs.
-        if title is not None and (
-            any(((each != values[items]) & (each != 0)).any() for items, each in given)
-            or (values == values[0]).all()
+        if (values != values[0]).any() and not any(
+            each is not None and ((each != values[items]) & (each != 0)).any()
+            for items, each in zip(joined.codes, hashes, strict=True)
         ):
-            continue
-        clusters, firsts = number_keys(np.where(values == 0, np.arange(size), values))
-        if len(firsts) < size:
-            yield title, clusters
+            yield name, values
 
 
 def _go_together(clusters: Codes, values: np.ndarray) -> bool:

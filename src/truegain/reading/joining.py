@@ -7,6 +7,7 @@ from typing import Any
 
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
+from truegain.reading.dependence import names_a_source
 from truegain.reading.files import LocalFile
 from truegain.reading.layout import MODELS, Layout
 from truegain.reading.scan import Scan, literal
@@ -87,7 +88,9 @@ class _Joined(Source):
         self._lead = next(iter(parts))
         homes = {role: self._columns[self.position(name)][0] for role, name in names.items()}
         self._lead = homes["incumbent"]
-        kept = range(len(titles)) if shown is None else {*self._used, *map(self.position, [id, *shown])}
+        kept = set(range(len(titles))) if shown is None else {*self._used, *map(self.position, [id, *shown])}
+        leading = (k for k, (alias, _) in enumerate(self._columns) if alias == self._lead)
+        kept |= {k for k in leading if names_a_source(self.title(k))}
         needed = dict.fromkeys(home for role, home in homes.items() if role.split()[0] in (*MODELS, "report"))
         for alias in parts:
             self._store(alias, kept)

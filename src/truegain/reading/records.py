@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -54,8 +54,7 @@ class Records:
         notes: What was noticed or done.
         blockers: What could overturn a verdict.
         groups: The same groups as the file spells them.
-        repeats: If an id is on several rows, the blocker for a verdict that would not hold on `by_id`.
-        by_id: The same records, with those ids as their clusters.
+        doubts: For each sign that rows share a source, its blocker, and the same records in those clusters.
     """
 
     layout: Layout
@@ -78,8 +77,7 @@ class Records:
     notes: list[str]
     blockers: list[Blocker]
     groups: Groups
-    repeats: Blocker | None = None
-    by_id: "Records | None" = None
+    doubts: dict[Blocker, "Records"] = field(default_factory=dict)
 
     @property
     def report(self) -> Column | None:
@@ -151,17 +149,15 @@ class OpenTable:
         self.source, self.layout, self._sheet = source, layout, sheet
         self.request = layout.request
         self.positions = positions = find_columns(source, layout.names(with_gold=sheet is None))
-        self.ids = ids = id_column(source, layout)
+        self.ids = ids = id_column(source, self.request)
         if layout.id is None and ("cluster" in positions or ids in positions.values()):
             ids = None
-        self.groups = self._counted(positions, ids)
+        self._own_ids, self.groups = ids, self._counted(positions, ids)
         if "gold" in positions and names_a_model(name := source.title(positions["gold"])):
             message = (
                 f"The gold labels, {quoted(name)}, seem to be a model's. Give those as {setting('report')}."
             )
             source.blockers.append(Blocker("judge-only", message))
-        used = [position for role, position in positions.items() if role != "by"]
-        self._repeats = find_repeats(source, ids, used, positions.get("cluster"), sure=self.groups.ids_repeat)
 
     def _counted(self, positions: Mapping[str, int], ids: int | None = None) -> Groups:
         marked = list(self._sheet.rows) if self._sheet else []
@@ -171,16 +167,20 @@ class OpenTable:
     def records(self) -> Records:
         """Deal with empty cells, and refuse columns that cannot be what their role says."""
         records = self._records(self.groups, "cluster")
-        if self._repeats is None:
-            return records
-        blocker, position, distinct, rows = self._repeats
-        if min(rows, distinct * len(self.groups.counts)) > MOST_GROUPS // 2:
-            # Too many clusters to test. So long a table has a few repeats by chance.
-            if rows - distinct <= _FEW_REPEATS * rows:
-                return replace(records, notes=[*records.notes, blocker.message])
-            return replace(records, blockers=[*records.blockers, blocker])
-        by_id = self._records(self._counted({**self.positions, "id": position}), "id")
-        return replace(records, repeats=blocker, by_id=by_id)
+        repeats = find_repeats(
+            self.source, self.request, self.positions, self._own_ids, ids_repeat=self.groups.ids_repeat
+        )
+        for message, position, distinct, rows in repeats:
+            blocker = Blocker("dependent-items", message)
+            if min(rows, distinct * len(self.groups.counts)) <= MOST_GROUPS // 2:
+                records.doubts[blocker] = self._records(
+                    self._counted({**self.positions, "id": position}), "id"
+                )
+            elif rows - distinct <= _FEW_REPEATS * rows:  # Too long to retest, and so some repeat by chance.
+                records.notes.append(message)
+            else:
+                records.blockers.append(blocker)
+        return records
 
     def _records(self, counted_groups: Groups, cluster_role: str) -> Records:
         source, layout, request = self.source, self.layout, self.request

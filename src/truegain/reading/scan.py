@@ -39,3 +39,8 @@ def file_literal(path: Path) -> str:
 def is_empty(column: str) -> str:
     """An SQL test that agrees with `plain_spelling(cell) == ""`."""
     return rf"regexp_full_match({column}, '[\s\pZ\x{{0b}}\x{{1c}}-\x{{1f}}\x{{85}}\x{{feff}}\x{{200b}}]*')"
+
+
+def hashed(text: str) -> str:
+    """SQL for a hash that NumPy can hold, and that is 0 for no text."""
+    return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}) >> 1)::BIGINT END"

@@ -10,21 +10,20 @@ import numpy as np
 
 from truegain.core.settings import setting
 from truegain.core.wording import listed, quoted
-from truegain.reading.dependence import is_id_name, may_name_a_source, names_a_source
+from truegain.reading.dependence import is_id_name, source_cells
 from truegain.reading.direction import is_merit
 from truegain.reading.files import LocalFile
-from truegain.reading.headers import USUAL, column_key
+from truegain.reading.headers import USUAL
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, LazyCells, cells
-from truegain.reading.scan import literal
+from truegain.reading.scan import hashed, literal
 from truegain.reading.source import Source, open_source
 
 PAIR_COLUMNS = [
     (f"{stem}_{a}", f"{stem}_{b}") for stem in ("model", "system", "generator") for a, b in ("ab", "12")
 ]
 _OWN = ("{0}_{1}", "{1}_{0}", "{0}.{1}", "{1}.{0}")
-_MOST_GROUPINGS = 20
 _MOST_CLASSES = 20
 
 
@@ -86,7 +85,7 @@ class ScoreTable:
 
     def want_fingerprint(self, text: str) -> str | None:
         words = rf"trim(regexp_replace(nfc_normalize({text}), '[\s\pZ]+', ' ', 'g'))"
-        return self._want(_hash(words))
+        return self._want(hashed(words))
 
     def want_value_fingerprint(self, position: int) -> str | None:
         """The same for "1" and "1.0", and for "True" and "true", which formats write differently."""
@@ -169,20 +168,11 @@ class ScoreTable:
         )
 
     def want_groupings(self) -> dict[str, str]:
-        """Hashes of the spare columns that may name a source. One system's own, or other scores, cannot."""
-        names, (low, high), keys = self.source.names, self.request.range, dict[str, str]()
-        slices = [j for j in map(self.source.find, self.request.by) if j is not None]
-        for j in sorted([*self.spare, *slices], key=lambda j: not names_a_source(names[j])):
-            is_own = any(column_key(system) in column_key(names[j]) for system in self.request.systems)
-            if may_name_a_source(names[j]) and not is_own and len(keys) < _MOST_GROUPINGS:
-                cell = f"trim(c{self.source.use(j)})"
-                score = (
-                    "false"
-                    if names_a_source(names[j])
-                    else f"TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}"
-                )
-                keys[names[j]] = self._want(f"CASE WHEN {score} THEN 0 ELSE {_hash(cell)} END")
-        return keys
+        """Hashes of the spare columns, and of the slices, that may name a source."""
+        source = self.source
+        slices = [j for j in map(source.find, self.request.by) if j is not None]
+        hashes = source_cells({j: source.names[j] for j in (*self.spare, *slices)}, self.request)
+        return {source.names[source.use(j)]: self._want(sql) for j, sql in hashes.items()}
 
     def fetch(self, ids: str) -> int:
         """Read all that was asked for, with "id" and its hash "key", and return the number of rows."""
@@ -195,7 +185,7 @@ class ScoreTable:
             raise ValueError(f"{self.file} has a header but no rows")
         connection = self.source.connection
         connection.execute("SET threads = 1")  # That keeps the packed ids in order.
-        found = connection.execute(f"SELECT {_hash('id')} AS key, * EXCLUDE (id) FROM wanted").fetchnumpy()
+        found = connection.execute(f"SELECT {hashed('id')} AS key, * EXCLUDE (id) FROM wanted").fetchnumpy()
         ((packed,),) = connection.execute("SELECT string_agg(id, chr(0)) FROM wanted").fetchall()
         if packed.count("\0") != rows - 1:
             raise ValueError(f"{self.file} has an id that holds a zero byte")
@@ -217,7 +207,3 @@ class ScoreTable:
                 f"Choose with {setting('score', 'NAME')} or {setting('answer', 'NAME')}"
             )
         return found[0] if found else None
-
-
-def _hash(text: str) -> str:
-    return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}) >> 1)::BIGINT END"

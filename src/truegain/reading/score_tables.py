@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import reduce
-from itertools import product
 from math import inf
 
 import numpy as np
@@ -12,6 +11,7 @@ from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import listed, quoted
 from truegain.reading.choices import read_classes, read_preferences
+from truegain.reading.dependence import EPOCHS
 from truegain.reading.grades import GAPS, are_verdicts, numbers_in
 from truegain.reading.groups import find_columns
 from truegain.reading.headers import USUAL, names_a_model, words_of
@@ -30,7 +30,6 @@ from truegain.reading.score_columns import ScoreTable
 
 # Rows that share an id but differ in one of these are not reruns of one item.
 _VARIANTS = ("task", "filter", "metric", "scorer", "subject", "subset", "dataset", "benchmark", "split")
-_EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
 _GRADERS = ("judge", "judge_model", "judge_name", "grader", "grader_model", "graded_by", "evaluator")
 _SETUP = (*_VARIANTS, *_GRADERS, "metric_name")
 _TRUTHS = ("label", "target", "y", "y_true", "truth", "gold", "actual", "class")
@@ -49,7 +48,7 @@ def read_table(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[Run
     elif request.systems and not _has_row_per_system(table):
         systems = _column_per_system(table, remarks)
     else:
-        systems = _row_per_run(table, remarks, only_file)
+        systems = _row_per_run(table, only_file)
     remarks.notes += [f"{table.file}: {note}" for note in table.source.notes]
     return systems
 
@@ -61,7 +60,7 @@ def _has_row_per_system(table: ScoreTable) -> bool:
     return table.request.system is not None or (not wide and table.role("system") is not None)
 
 
-def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[Runs]:
+def _row_per_run(table: ScoreTable, only_file: bool) -> list[Runs]:
     request, source = table.request, table.source
     add_human = want_human(table, None)
     judges = {name: source.position(name) for name in request.score}
@@ -75,7 +74,7 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
     # Beside "response", a column called "answer" may be the reference, so people are not shown a guess.
     answer = table.role("answer", only=request.texts)
     add_scores, add_answers = want_grades(table, None, judges, answer), want_answers(table, None, answer)
-    names, add_setup = table.want_name(table.role("system")), want_setup(table, None, (*_SETUP, *_EPOCHS))
+    names, add_setup = table.want_name(table.role("system")), want_setup(table, None, (*_SETUP, *EPOCHS))
     runs = add_setup(add_human(add_answers(add_scores(fetch_runs(table, needs_id=True)))))
     if request.texts and runs.answers is None:
         raise table.undecided("answer")
@@ -93,19 +92,10 @@ def _row_per_run(table: ScoreTable, remarks: Remarks, only_file: bool) -> list[R
         named = len(systems) == 1 and 0 < len(systems[0]) <= _LONGEST_NAME
         parts = {systems[0] if named else table.file: keep}
         runs.setup.update({"system": table[names]} if systems else {})
-    by_system = [
-        replace(runs if rows.all() else runs.only(rows), system=name) for name, rows in parts.items()
+    return [
+        _described(replace(runs if rows.all() else runs.only(rows), system=name))
+        for name, rows in parts.items()
     ]
-    for own, name in product(
-        by_system, _EPOCHS if request.cluster is None and runs.fingerprints is None else ()
-    ):
-        if len(set(own.setup.get(name, ()))) > 1 and len(set(own.ids)) == len(own.ids):
-            remarks.block(
-                "dependent-items",
-                f"{quoted(name)} varies but no id repeats, so each row counts as a separate item. If the ids "
-                f"name runs, give the item's column with {setting('id')} or {setting('cluster')}.",
-            )
-    return list(map(_described, by_system))
 
 
 def _described(runs: Runs) -> Runs:

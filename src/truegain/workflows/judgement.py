@@ -144,10 +144,10 @@ def _blockers(judgement: Judgement) -> Iterator[Blocker]:
                 f"Left out for want of a match or a label: {counted(records.lost, 'row')}. If the candidate "
                 "is wrong there and the incumbent right, no gain is shown. Supply them.",
             )
-    if records.repeats and records.by_id is not None and result.verdict != "undecided":
-        clustered = _tested(records.by_id, {**judgement.test, "method": "betting"})
-        if clustered.verdict != result.verdict:
-            yield records.repeats
+    for blocker, clustered in records.doubts.items() if result.verdict != "undecided" else ():
+        if _tested(clustered, {**judgement.test, "method": "betting"}).verdict != result.verdict:
+            yield blocker
+            break
 
 
 def _tested(records: Records, test: dict[str, Any]) -> Judgement:

@@ -46,7 +46,7 @@ def plan_labels(
         pilot = read_records(files, Layout(**given), encoding=encoding)
         test |= {"witnesses": pilot.witnesses, **pilot.arguments()}
         result = plan_from_pilot(pilot.incumbent, pilot.candidate, pilot.report, **test)
-        doubts = [*pilot.blockers, *([pilot.repeats] if pilot.repeats else [])]
+        doubts = [*pilot.blockers, *pilot.doubts]
         result = replace(result, notes=(*pilot.notes, *result.notes)).with_blockers(doubts)
     else:
         result = plan(

@@ -42,7 +42,7 @@ def sample(
     show = [show] if isinstance(show, str) else show
     draw = draw_sheet(tables, Layout(**columns), n=n, seed=seed, show=show, encoding=encoding)
     save_sheet(out, draw.form)
-    notes = list(draw.records.notes)
+    notes = [*draw.records.notes, *(doubt.message for doubt in draw.records.doubts)]
     if len(draw.rows) < min(n, draw.disagreements):
         notes.append(f"Every cluster gets the same quota, so there are fewer than {n:,} rows.")
     if draw.withheld:

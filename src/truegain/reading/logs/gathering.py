@@ -13,7 +13,7 @@ from truegain.core.settings import setting
 from truegain.core.spelling import plain_spelling
 from truegain.core.transcript import Response
 from truegain.core.wording import counted, listed
-from truegain.reading.dependence import may_name_a_source
+from truegain.reading.dependence import MOST_SOURCES, may_name_a_source
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.logs.record import Caveat, Record, Scorer
 from truegain.reading.request import Request
@@ -21,7 +21,6 @@ from truegain.reading.runs import Remarks, Runs, cells, choose
 from truegain.reading.transcripts import as_text, chat_response
 
 _LONGEST_SCORE = 100
-_MOST_GROUPINGS = 20
 _FIRST_OR_NO_FILTER = ("", "none", "1")
 
 
@@ -114,11 +113,8 @@ def _keep(record: Record, columns: _Columns, request: Request) -> None:
         columns.scores[name][row] = as_text(value)[:_LONGEST_SCORE]
         columns.scorers[name].add(record.scorers[name])
     for name, value in record.fields.items():
-        has_room = name in columns.groupings or len(columns.groupings) < _MOST_GROUPINGS
-        if (
-            isinstance(value, str | int)
-            and has_room
-            and (name in columns.groupings or may_name_a_source(name))
+        if isinstance(value, str | int) and (
+            name in columns.groupings or (len(columns.groupings) < MOST_SOURCES and may_name_a_source(name))
         ):
             columns.groupings.setdefault(name, {})[row] = hash(str(value))
     for name in request.groups:
