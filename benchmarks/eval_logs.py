@@ -27,7 +27,7 @@ with zipfile.ZipFile(seed) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTAND
 TIMED = "import sys, time; {}; start = time.process_time(); n = {}; print(n, time.process_time() - start)"
 OURS = TIMED.format(
     "from pathlib import Path; from truegain.reading.logs.formats import *; path = Path(sys.argv[1])",
-    "len(read_log(path, path, Request(score='includes', texts=TEXTS), Remarks())[0].ids)",
+    "len(read_log(path, path, '', Request(score='includes', texts=TEXTS), Remarks())[0].ids)",
 )
 PEERS = {
     "read_eval_log": "len(log.read_eval_log(sys.argv[1]).samples)",

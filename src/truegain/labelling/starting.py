@@ -4,7 +4,7 @@ import hashlib
 import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import compress
 from pathlib import Path, PurePath
 from typing import Any
@@ -44,7 +44,7 @@ def lay_out(
         cluster=items.request.cluster,
         slices=list(items.slices),
         accounts=[
-            each.to_dict() | {"system": _without_home(each.system), "file": PurePath(each.file).name}
+            asdict(each) | {"system": _without_home(each.system), "file": PurePath(each.file).name}
             for each in items.accounts
         ],
         **chosen,

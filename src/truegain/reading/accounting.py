@@ -1,7 +1,6 @@
 """What becomes of the runs that crashed or went ungraded."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +35,6 @@ class Account:
     crashed: int
     ungraded: int
     unmatched: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,11 @@ class Joined:
         return np.where(values == "", "(empty)", values)
 
 
+def without_id(file: str, rows: int, place: str | None) -> str:
+    first = f", the first at {place}" if place else ""
+    return f"{file} has {counted(rows, 'row')} with no id{first}. If they are totals or notes, delete them"
+
+
 def join(systems: Sequence[Runs]) -> Joined:
     """Number every id, in order of appearance."""
     keys = [runs.keys for runs in systems if runs.keys is not None]

@@ -20,9 +20,9 @@ from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import count_groups, find_columns
 from truegain.reading.human_choices import want_choices
 from truegain.reading.request import Request
-from truegain.reading.run_columns import answer_column, fetch_runs, want_answers
+from truegain.reading.run_columns import fetch_runs, want_answers
 from truegain.reading.runs import Cells, Remarks, Runs, cells, choose, is_in
-from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
+from truegain.reading.score_columns import ScoreTable
 
 _TIE = re.compile(r"tie\b.*|tied|draw|equal|same|both\b.*|neither|a ?= ?b|=")
 
@@ -83,24 +83,24 @@ def read_preferences(table: ScoreTable, remarks: Remarks) -> list[Runs]:
         request = replace(request, sides=())  # A system's name means that system, whichever side it is on.
     judges = {name: table.want(source.position(name)) for name in request.preference}
     human_labels, naming = _human_labels(table, remarks), table.naming(request.systems)
-    pair = next((names for names in PAIR_COLUMNS if len(table.present(names)) == 2), None)
+    pair = table.pair_columns()
     # Columns that bear the systems' own names may hold their answers.
     if pair and set(map(source.find, pair)) == set(map(source.find, request.systems)) - set(naming):
-        pair = None
-    if pair is None and request.sides and len(naming) > 1:
+        pair = ()
+    if not pair and request.sides and len(naming) > 1:
         raise ValueError(
             f"{table.file}: the systems may change sides from row to row, as they are named in "
             f"{listed(source.names[j] for j in naming)}. Call the columns that name the two sides model_a "
             f"and model_b, or remove those columns if {setting('sides')} holds for every row"
         )
-    sides = request.systems if pair is None else [name[-1] for name in pair]
-    players = [table.want_name(source.position(name)) for name in pair or ()]
-    add_answers = [want_answers(table, side, answer_column(table, side)) for side in sides]
+    sides = [name[-1] for name in pair] or request.systems
+    players = [table.want_name(source.position(name)) for name in pair]
+    add_answers = [want_answers(table, side, table.answer_column(side, request.answer)) for side in sides]
     runs = fetch_runs(table, needs_id=False)
     shown, human = [add(runs) for add in add_answers], human_labels(runs)
 
     swapped, keep = np.zeros(len(runs.ids), bool), np.ones(len(runs.ids), bool)
-    if pair is not None:
+    if pair:
         first, second = (table[key] for key in players)
         pick = partial(choose, table.file, "system", sorted({*first, *second}), option="incumbent")
         incumbent, candidate = map(pick, request.systems)
@@ -139,10 +139,8 @@ def _preference_scores(
 ) -> list[Runs]:
     """Score a win 1, a tie 0.5 and a loss 0. The incumbent is the first side, except in `swapped` rows."""
     wins, only_sides = {}, set(map(canonical, sides)) - set(map(canonical, request.systems))
-    tie, missing = (
-        None if request.tie is None else canonical(str(request.tie)),
-        set(map(canonical, request.missing)),
-    )
+    tie = None if request.tie is None else canonical(str(request.tie))
+    missing = set(map(canonical, request.missing))
     for judge, column in runs.scores.items():
         written = {cell: canonical(cell) for cell in set(column)}
         by_name = _winners(written, request.systems) if not request.sides else {}

@@ -53,12 +53,8 @@ def graded_rows(
             system: table.want(j) for system in systems if (j := table.own_column(system, [name])) is not None
         }
         grades = own or {"": table.want(table.source.position(name))}
-        answers = {
-            system: table.want(
-                table.own_column(system, [request.answer] if request.answer else USUAL["answer"])
-            )
-            for system in own
-        }
+        titles = [request.answer] if request.answer else USUAL["answer"]
+        answers = {system: table.want(table.own_column(system, titles)) for system in own}
         for role in ("id", "question", "reference", "answer", "system"):
             position = find(getattr(request, role) or role)
             columns[role] = table.want(table.role(role) if position is None else position)
@@ -80,9 +76,7 @@ def graded_rows(
             f"{file.name} has no grade for id {listed(sorted(left), 3)}. A random sample must keep every "
             "item that was drawn: write a grade, or 'cannot tell'"
         )
-    if (
-        columns["answer_key"] and table.source.scan.reads_whole_rows
-    ):  # An export, guarded against spreadsheets.
+    if columns["answer_key"] and table.source.scan.reads_whole_rows:  # An export, guarded as CSV is.
         rows = [{role: unguarded(cell) for role, cell in row.items()} for row in rows]
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
 
@@ -178,15 +172,8 @@ def _matched(
                 "which in a column called 'system' or, where a system ran an item several times, 'answer'"
             )
         unused += not found
-        yield from (
-            (
-                item,
-                answer,
-                row["grade"],
-                row["system"].strip() if row.get("system") and len(names) > 1 else names[0],
-            )
-            for answer in found
-        )
+        whose = row["system"].strip() if row.get("system") and len(names) > 1 else names[0]
+        yield from ((item, answer, row["grade"], whose) for answer in found)
     if unused == len(rows):
         raise ValueError(
             f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their "

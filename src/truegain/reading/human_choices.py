@@ -7,11 +7,10 @@ from functools import partial
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical, plain_spelling
 from truegain.core.wording import counted, quoted
-from truegain.reading.headers import USUAL
 from truegain.reading.human import WHOSE, Row, conflict, graded_rows
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, Runs, cells
-from truegain.reading.score_columns import PAIR_COLUMNS, ScoreTable
+from truegain.reading.score_columns import ScoreTable
 
 
 def want_choices(
@@ -60,13 +59,12 @@ def _want_context(request: Request, table: ScoreTable) -> dict[str, str | None]:
     question = table.source.find(request.question or "question")
     positions = {"question": table.role("question") if question is None else question}
     if request.preference:
-        pair = next((names for names in PAIR_COLUMNS if len(table.present(names)) == 2), ())
+        pair = table.pair_columns()
         if set(map(canonical, pair)) == set(map(canonical, request.systems)):
             pair = ()  # Columns that bear the systems' own names hold their answers.
         positions |= {f"side {k}": table.source.find(name) for k, name in enumerate(pair)}
         for k, side in enumerate([name[-1] for name in pair] or request.systems):
-            answer = table.own_column(side, [request.answer] if request.answer else USUAL["answer"])
-            positions[f"text {k}"] = table.source.find(side) if answer is None else answer
+            positions[f"text {k}"] = table.answer_column(side, request.answer)
     return {role: table.want_text(f"c{j}") for role, j in positions.items() if j is not None}
 
 

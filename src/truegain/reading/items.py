@@ -1,7 +1,7 @@
 """From the files or frames of an evaluation to one table of item × system × judge."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from truegain.core.transcript import Response
 from truegain.core.wording import counted
 from truegain.reading import dependence, fairness
 from truegain.reading.accounting import Account, Graded, grade_runs, settle_gaps
-from truegain.reading.alignment import Joined, join
+from truegain.reading.alignment import Joined, join, without_id
 from truegain.reading.direction import check_human_direction, higher_is_better
 from truegain.reading.files import is_path, local_file, several
 from truegain.reading.human import human_grades
@@ -157,32 +157,33 @@ def read_items(paths: Any, **settings: Any) -> Items:
     _check_count(len(given))
     # The files stay open, so that an error can name the line.
     with ExitStack() as stack:
-        files = [_read(each, k, len(given) == 1, request, remarks, stack) for k, each in enumerate(given, 1)]
+        files = list(_read(given, request, remarks, stack))
         systems = _selected(files, request)
         fairness.check_order(systems, request, remarks)
         if request.alone:
             _check_coverage(systems[0], files[0], remarks)
-        systems = _without_folders(given, systems, remarks)
         joined = join([_with_ids(runs, request, remarks) for runs in _named(systems, request)])
         return _items(joined, tuple(runs.system for runs in systems), request, remarks)
 
 
-def _read(
-    given: Any, number: int, only_file: bool, request: Request, remarks: Remarks, stack: ExitStack
-) -> list[Runs]:
-    if is_path(given) and Path(given).is_dir():
-        systems = read_folder(Path(given), request, remarks)
-    else:
-        file = stack.enter_context(local_file(given, encoding=request.encoding, number=number))
-        name = str(given) if is_path(given) else file.name
-        if not is_path(given) or (logged := read_log(file.path, Path(given), request, remarks)) is None:
-            return read_table(stack.enter_context(open_score_table(file, name, request)), remarks, only_file)
-        systems = logged
-    if request.kind != "grades":
-        raise ValueError(
-            f"{given} is an evaluation log, so its judges are named with {setting('score', 'NAME')}"
-        )
-    return systems
+def _read(files: Sequence[Any], request: Request, remarks: Remarks, stack: ExitStack) -> Iterator[list[Runs]]:
+    """The systems in each file."""
+    names = _short_names(files)
+    for number, given in enumerate(files, 1):
+        if is_path(given) and Path(given).is_dir():
+            logged = read_folder(Path(given), names[str(given)], request, remarks)
+        else:
+            file = stack.enter_context(local_file(given, encoding=request.encoding, number=number))
+            name = names[str(given)] if is_path(given) else file.name
+            if not is_path(given) or not (logged := read_log(file.path, Path(given), name, request, remarks)):
+                table = stack.enter_context(open_score_table(file, name, request))
+                yield read_table(table, remarks, only_file=len(files) == 1)
+                continue
+        if request.kind != "grades":
+            raise ValueError(
+                f"{given} is an evaluation log, so its judges are named with {setting('score', 'NAME')}"
+            )
+        yield logged
 
 
 def _check_count(systems: int) -> None:
@@ -223,32 +224,16 @@ def _check_coverage(runs: Runs, in_file: Sequence[Runs], remarks: Remarks) -> No
         )
 
 
-def _without_folders(given: Sequence[Any], systems: list[Runs], remarks: Remarks) -> list[Runs]:
+def _short_names(given: Sequence[Any]) -> dict[str, str]:
     """Names and notes reach reports that are shared, so an absolute path keeps only the end that it needs."""
     paths = {str(each): Path(each).parts for each in given if is_path(each)}
     size = next(
         k for k in count(1) if len({parts[-k:] for parts in paths.values()}) == len({*paths.values()})
     )
-    tails = {
-        path: Path(*parts[-size:]).as_posix() for path, parts in paths.items() if Path(path).is_absolute()
+    return {
+        path: Path(*parts[-size:]).as_posix() if Path(path).is_absolute() else path
+        for path, parts in paths.items()
     }
-
-    def short(text: str) -> str:
-        for path in sorted(tails, key=len, reverse=True):
-            text = text.replace(path, tails[path]).replace(str(Path(path)), tails[path])
-        return text
-
-    remarks.notes = list(map(short, remarks.notes))
-    remarks.blockers = [replace(each, message=short(each.message)) for each in remarks.blockers]
-    return [
-        replace(
-            runs,
-            system=short(runs.system),
-            file=short(runs.file),
-            flagged={replace(each, message=short(each.message)): rows for each, rows in runs.flagged.items()},
-        )
-        for runs in systems
-    ]
 
 
 def _named(systems: list[Runs], request: Request) -> list[Runs]:
@@ -268,15 +253,12 @@ def _with_ids(runs: Runs, request: Request, remarks: Remarks) -> Runs:
     nameless = np.asarray(runs.ids) == "" if runs.keys is None else runs.keys == 0
     if not nameless.any():
         return runs
-    rows = counted(int(nameless.sum()), "row")
+    rows = int(nameless.sum())
     if request.empty != "drop" or nameless.all():
-        place = f", the first at {runs.place(int(nameless.argmax()))}" if runs.place else ""
-        raise ValueError(
-            f"{runs.file} has {rows} with no id{place}. If they are totals or notes, delete them. "
-            f"{setting('empty', 'drop')} leaves them out"
-        )
+        fault = without_id(runs.file, rows, runs.place(int(nameless.argmax())) if runs.place else None)
+        raise ValueError(f"{fault}. {setting('empty', 'drop')} leaves them out")
     # If they were items, the other systems' runs of them find no match, and are priced in as such.
-    remarks.notes.append(f"{runs.file}: dropped {rows} with no id.")
+    remarks.notes.append(f"{runs.file}: dropped {counted(rows, 'row')} with no id.")
     return runs.only(~nameless)
 
 

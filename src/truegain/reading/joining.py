@@ -7,6 +7,7 @@ from typing import Any
 
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
+from truegain.reading.alignment import without_id
 from truegain.reading.dependence import names_a_source
 from truegain.reading.files import LocalFile
 from truegain.reading.layout import MODELS, Layout
@@ -129,9 +130,7 @@ class _Joined(Source):
         self.notes += [f"{part.name}: {note}" for note in part.notes]
         blank, first = self._one(f"SELECT count(*), min(row) FROM {table} WHERE id = ''")
         if blank:
-            raise ValueError(
-                f"{part.name} has {counted(blank, 'row')} with no id, the first at {part.place(first)}"
-            )
+            raise ValueError(without_id(part.name, blank, part.place(first)))
 
     def _repeating(self, needed: Collection[str]) -> list[str]:
         """The one file that repeats ids, if any."""

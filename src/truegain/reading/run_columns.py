@@ -175,8 +175,3 @@ def want_answers(table: ScoreTable, system: str | None, answer: int | None) -> L
         return replace(runs, answers=cells(answers), questions=questions)
 
     return later
-
-
-def answer_column(table: ScoreTable, system: str) -> int | None:
-    own = table.own_column(system, [table.request.answer] if table.request.answer else USUAL["answer"])
-    return table.source.find(system) if own is None else own

@@ -20,7 +20,7 @@ from truegain.reading.runs import Cells, LazyCells, cells
 from truegain.reading.scan import hashed, literal
 from truegain.reading.source import Source, open_source
 
-PAIR_COLUMNS = [
+_PAIRS = [
     (f"{stem}_{a}", f"{stem}_{b}") for stem in ("model", "system", "generator") for a, b in ("ab", "12")
 ]
 _OWN = ("{0}_{1}", "{1}_{0}", "{0}.{1}", "{1}.{0}")
@@ -37,7 +37,7 @@ def open_score_table(file: LocalFile, name: str, request: Request) -> Iterator["
     # Beside preferences, the systems' names may fill the rows, and a row would pass for the header.
     wanted += () if request.preference else request.systems
     fields = request.score or USUAL["score"]
-    likely = [*USUAL["id"], *USUAL["question"], *USUAL["system"], *fields, *chain(*PAIR_COLUMNS)]
+    likely = [*USUAL["id"], *USUAL["question"], *USUAL["system"], *fields, *chain(*_PAIRS)]
     likely += [form.format(system, name) for system in request.systems for name in fields for form in _OWN]
     with open_source(file, wanted, likely=likely, worksheet=request.worksheet) as source:
         yield ScoreTable(source, name, request, file.is_frame)
@@ -160,11 +160,10 @@ class ScoreTable:
     def undecided(self, role: str, found: Sequence[int] = ()) -> ValueError:
         names = [self.source.names[position] for position in found] or self.source.names
         fault = "several columns that could be" if found else "no column that is clearly"
+        index = ", or give the index a name" if self.is_frame and role == "id" else ""
         return ValueError(
             f"{self.file} has {fault} the {role}: {'' if found else 'it has '}{listed(names, 60)}. "
-            f"Name it with {setting(role, 'COL')}"
-            + ", or give the index a name"
-            * (self.is_frame and role == "id")
+            f"Name it with {setting(role, 'COL')}{index}"
         )
 
     def want_groupings(self) -> dict[str, str]:
@@ -196,6 +195,15 @@ class ScoreTable:
 
     def __getitem__(self, key: str | None) -> Any:
         return None if key is None else self._wanted[key]
+
+    def answer_column(self, system: str, name: str | None) -> int | None:
+        """As in old_answer, or else old itself."""
+        own = self.own_column(system, [name] if name else USUAL["answer"])
+        return self.source.find(system) if own is None else own
+
+    def pair_columns(self) -> tuple[str, ...]:
+        """The two columns, such as model_a and model_b, that may name each row's sides."""
+        return next((names for names in _PAIRS if len(self.present(names)) == 2), ())
 
     def own_column(self, system: str, names: Iterable[str]) -> int | None:
         """A system's column for one of these fields, as in old_score, score_old or old.score."""

@@ -17,14 +17,7 @@ from truegain.reading.groups import find_columns
 from truegain.reading.headers import USUAL, names_a_model, words_of
 from truegain.reading.limits import MOST_SYSTEMS
 from truegain.reading.request import numbered
-from truegain.reading.run_columns import (
-    answer_column,
-    fetch_runs,
-    want_answers,
-    want_grades,
-    want_human,
-    want_setup,
-)
+from truegain.reading.run_columns import fetch_runs, want_answers, want_grades, want_human, want_setup
 from truegain.reading.runs import Cells, Remarks, Runs, cells, choose
 from truegain.reading.score_columns import ScoreTable
 
@@ -147,24 +140,20 @@ def _column_per_system(table: ScoreTable, remarks: Remarks) -> list[Runs]:
                 judges[name] = source.position(f"{system}_{name}") if position is None else position
         for position in judges.values() if not request.score else ():
             _refuse_confidences(table, position)
-        answer = answer_column(table, system)
+        answer = table.answer_column(system, request.answer)
         plans[system] = [
             add_human,
             want_grades(table, system, judges, answer),
             want_answers(table, system, answer),
+            want_setup(table, system, _SETUP),
         ]
-        plans[system].append(want_setup(table, system, _SETUP))
     if bare and not request.score and not words_of(shared) & set(USUAL["score"]):
         _refuse_predictions(table, bare)
     remarks.notes += [f"{table.file}: Read {listed(bare)} as scores, not as answers."] if bare else []
     runs = replace(
         fetch_runs(table, needs_id=False), measures={"metric": {shared}} if bare and not request.score else {}
     )
-    if bare and words_of(shared) & {
-        "judge",
-        "grader",
-        "graded",
-    }:  # As in old_judge_score and new_judge_score.
+    if bare and words_of(shared) & {"judge", "grader", "graded"}:  # As in old_judge and new_judge.
         runs = replace(runs, by_model=frozenset(request.score or ["score"]))
     return [
         _described(reduce(lambda own, add: add(own), plan, replace(runs, system=name)))

@@ -19,13 +19,13 @@ from truegain.reading.runs import Remarks, Runs, choose
 _HEAD_CHARACTERS = 4096
 
 
-def read_log(path: Path, origin: Path, request: Request, remarks: Remarks) -> list[Runs] | None:
-    """The runs of each system in a log, or None for any other file. `path` holds the bytes of `origin`."""
-    records = _records(path, origin, remarks)
-    return None if records is None else _gather(records, str(origin), request, remarks)
+def read_log(path: Path, origin: Path, name: str, request: Request, remarks: Remarks) -> list[Runs]:
+    """The runs of each system in a log, and none for any other file. `path` holds the bytes of `origin`."""
+    records = _records(path, origin, name, remarks)
+    return [] if records is None else _gather(records, name, request, remarks)
 
 
-def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
+def read_folder(folder: Path, name: str, request: Request, remarks: Remarks) -> list[Runs]:
     """The runs in a folder of logs, for one task, or for all that match a pattern such as "mmlu_*"."""
     tasks = defaultdict(list)
     for pattern, reader in (("samples_*.jsonl", lm_eval), ("*.eval", inspect_ai)):
@@ -43,10 +43,11 @@ def read_folder(folder: Path, request: Request, remarks: Remarks) -> list[Runs]:
 
     def records() -> Iterator[Record]:
         for task in chosen:
-            for record in _records(tasks[task][0], tasks[task][0], remarks) or ():
+            (path,) = tasks[task]
+            for record in _records(path, path, str(name / path.relative_to(folder)), remarks) or ():
                 yield replace(record, id=f"{task}/{record.id}") if pooled else record
 
-    return _gather(records(), str(folder), request, remarks)
+    return _gather(records(), name, request, remarks)
 
 
 def _gather(records: Iterator[Record], name: str, request: Request, remarks: Remarks) -> list[Runs]:
@@ -58,13 +59,13 @@ def _gather(records: Iterator[Record], name: str, request: Request, remarks: Rem
     return [replace(runs, system=provider) if uses[provider] == 1 else runs for runs, provider in pairs]
 
 
-def _records(path: Path, origin: Path, remarks: Remarks) -> Iterator[Record] | None:
+def _records(path: Path, origin: Path, name: str, remarks: Remarks) -> Iterator[Record] | None:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head = file.read(_HEAD_CHARACTERS)
     if origin.suffix.lower() == ".eval":
-        records = inspect_ai.archive_records(path, str(origin), remarks)
+        records = inspect_ai.archive_records(path, name, remarks)
     elif inspect_ai.is_json_log(head):
-        records = inspect_ai.json_records(path, str(origin), remarks)
+        records = inspect_ai.json_records(path, name, remarks)
     elif promptfoo.is_json_results(head):
         records = promptfoo.records(value for key, value in stream(path, ["results"] * 2) if key is None)
     elif promptfoo.is_result(first := _first_line(path)):
