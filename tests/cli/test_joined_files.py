@@ -80,6 +80,15 @@ def test_items_that_a_model_lacks_block_only_if_they_could_overturn_the_gain(los
     assert truegain("certify", *FILES, *NAMES, "--json").codes == codes
 
 
+@pytest.mark.parametrize(("shift", "codes"), [(0, []), (1, ["different-questions"])])
+def test_an_id_stands_for_one_question_as_in_a_comparison(shift, codes):
+    write_csv("a.csv", [[i, f"Text {i}", row[1]] for i, row in enumerate(ROWS)], ["id", "text", "old"])
+    rows = [[i, f"Text  {i + shift}", *row[2:4]] for i, row in enumerate(ROWS)]
+    write_csv("b.csv", rows, ["id", "Text", "new", "judge"])
+    words = ("--id", "id", "--incumbent", "old", "--candidate", "new", "--report", "judge", "--epsilon", 0)
+    assert truegain("certify", "a.csv", "b.csv", *words, "--json").codes == codes
+
+
 def test_ids_are_matched_as_in_a_comparison():
     rows = [[i, *row[1:]] for i, row in enumerate(ROWS)]
     write_files(rows, rows, [[f" {row[0]}.0", *row[1:]] for row in rows])

@@ -1,17 +1,21 @@
 """Several files as one table, matched by an id."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.alignment import without_id
 from truegain.reading.dependence import names_a_source
-from truegain.reading.files import LocalFile
+from truegain.reading.files import File, is_path, local_file
+from truegain.reading.headers import USUAL, column_key
 from truegain.reading.layout import MODELS, Layout
-from truegain.reading.scan import Scan, literal
+from truegain.reading.scan import Scan, fingerprint, literal
 from truegain.reading.source import Source, open_source
 
 _EXAMPLES = 3
@@ -22,7 +26,7 @@ def id_of(position: int) -> str:
     return f"trim(c{position})"
 
 
-def file_names(paths: Sequence[Path]) -> list[str]:
+def _file_names(paths: Sequence[Path]) -> list[str]:
     """A short name for each of several files: its own without the ending, or as much more as it takes."""
     stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
     for names in (
@@ -37,20 +41,30 @@ def file_names(paths: Sequence[Path]) -> list[str]:
 
 @contextmanager
 def open_tables(
-    files: Sequence[LocalFile], layout: Layout, *, with_gold: bool, shown: Sequence[str] | None = ()
-) -> Iterator[Source]:
-    """One file as it is, or several joined. `shown` are further columns that will be read; None is all."""
+    given: Sequence[File],
+    layout: Layout,
+    *,
+    with_gold: bool,
+    shown: Sequence[str] | None,
+    encoding: str | None,
+) -> Iterator[tuple[Source, Layout]]:
+    """One file, or several joined, and a layout that names them. `shown` adds columns; None is all."""
     names = layout.names(with_gold=with_gold)
     wanted = list(
-        dict.fromkeys([*names.values(), *([] if layout.id is None else [layout.id]), *(shown or ())])
+        dict.fromkeys(name for name in (*names.values(), layout.id, *(shown or ())) if name is not None)
     )
-    if len(files) == 1:
-        with open_source(files[0], wanted, worksheet=layout.worksheet) as source:
-            yield source
-        return
-    if layout.id is None:
-        raise ValueError(f"several files are matched by a column of ids: name it with {setting('id')}")
     with ExitStack() as stack:
+        files = [
+            stack.enter_context(local_file(one, encoding=encoding, number=k))
+            for k, one in enumerate(given, 1)
+        ]
+        if len(files) == 1:
+            yield stack.enter_context(open_source(files[0], wanted, worksheet=layout.worksheet)), layout
+            return
+        paths = [Path(one if is_path(one) else file.name) for one, file in zip(given, files, strict=True)]
+        layout = replace(layout, files=layout.files or _file_names(paths))
+        if layout.id is None:
+            raise ValueError(f"several files are matched by a column of ids: name it with {setting('id')}")
         parts: dict[str, Source] = {}
         for alias, file in zip(layout.files, files, strict=True):
             own = [name.removeprefix(f"{alias}.") for name in wanted]
@@ -58,7 +72,7 @@ def open_tables(
             parts[alias] = stack.enter_context(
                 open_source(file, own, worksheet=layout.worksheet, beside=first)
             )
-        yield _Joined(parts, layout.id, names, shown)
+        yield _Joined(parts, layout.id, names, shown), layout
 
 
 class _JoinedScan(Scan):
@@ -93,12 +107,19 @@ class _Joined(Source):
         leading = (k for k, (alias, _) in enumerate(self._columns) if alias == self._lead)
         kept |= {k for k in leading if names_a_source(self.title(k))}
         needed = dict.fromkeys(home for role, home in homes.items() if role.split()[0] in (*MODELS, "report"))
+        # A prompt may be a model's own, but an id must stand for one question in every file.
+        shared = Counter(key for part in parts.values() for key in set(map(column_key, part.names)))
+        taken = {"prompt", *(column_key(self.title(k)) for k in map(self.position, names.values()))}
+        question = next((key for key in USUAL["question"] if shared[key] > 1 and key not in taken), None)
         for alias in parts:
-            self._store(alias, kept)
-        rows = " UNION ALL ".join(f"SELECT id, row, {k} AS file FROM part{k}" for k in range(len(parts)))
+            self._store(alias, kept, question)
+        rows = " UNION ALL ".join(
+            f"SELECT id, row, asked, {k} AS file FROM part{k}" for k in range(len(parts))
+        )
         sizes = ", ".join(f"count_if(file = {k}) AS part{k}" for k in range(len(parts)))
         self.connection.execute(
-            f"CREATE TEMP TABLE ids AS SELECT id, min(row) AS row, {sizes} FROM ({rows}) GROUP BY id"
+            f"CREATE TEMP TABLE ids AS SELECT id, min(row) AS row, min(asked) < max(asked) AS differs, "
+            f"{sizes} FROM ({rows}) GROUP BY id"
         )
         self._join(needed, kept, self._repeating(needed))
         self._account(needed, {homes[role] for role in MODELS})
@@ -123,9 +144,11 @@ class _Joined(Source):
     def _one(self, sql: str) -> tuple[Any, ...]:
         return self.connection.execute(sql).fetchall()[0]
 
-    def _store(self, alias: str, kept: Collection[int]) -> None:
+    def _store(self, alias: str, kept: Collection[int], question: str | None) -> None:
         part, table = self._parts[alias], self._tables[alias]
         cells = "".join(f", c{self._columns[k][1]} AS c{k}" for k in kept if self._columns[k][0] == alias)
+        j = None if question is None else part.find(question)
+        cells += ", nullif(" + ("0" if j is None else fingerprint(f"c{j}")) + ", 0) AS asked"
         part.store_with_ids(table, f"c{part.position(self._id)}", f"row{cells} FROM numbered")
         self.notes += [f"{part.name}: {note}" for note in part.notes]
         blank, first = self._one(f"SELECT count(*), min(row) FROM {table} WHERE id = ''")
@@ -179,5 +202,12 @@ class _Joined(Source):
                     f"Left out {counted(int(rows), 'row')} of {name} for lack of a match, such as "
                     f"{listed(ids)}."
                 )
+        items, first = self._one("SELECT count(*), min_by(id, row) FROM ids WHERE differs")
+        if items:
+            message = (
+                f"The files give {counted(items, 'id')} to different questions, such as {quoted(first)}. "
+                f"Name a column that identifies the item with {setting('id')}."
+            )
+            self.blockers.append(Blocker("different-questions", message))
         if not self._one("SELECT count(*) FROM joined")[0]:
             raise ValueError(f"no id is in every file of answers and labels. {' '.join(self.notes)}")

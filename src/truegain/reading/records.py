@@ -1,9 +1,8 @@
 """From a user's files to the columns that the library takes."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,11 +14,11 @@ from truegain.core.settings import setting
 from truegain.core.spelling import canonical, group_names
 from truegain.core.wording import counted, listed, quoted
 from truegain.reading.class_labels import checked_labels
-from truegain.reading.files import File, is_path, local_file, several
+from truegain.reading.files import File, several
 from truegain.reading.grades import CANNOT_TELL, GAPS
 from truegain.reading.groups import MOST_GROUPS, Groups, Mask, count_groups, find_columns, first_row
 from truegain.reading.headers import names_a_model
-from truegain.reading.joining import file_names, open_tables
+from truegain.reading.joining import open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
 from truegain.reading.repeats import find_repeats, id_column
 from truegain.reading.request import numbered
@@ -127,18 +126,8 @@ def opened(
     shown: Sequence[str] | None = (),
     encoding: str | None = None,
 ) -> Iterator["OpenTable"]:
-    given = several(files)
-    with ExitStack() as stack:
-        tables = [
-            stack.enter_context(local_file(one, encoding=encoding, number=k))
-            for k, one in enumerate(given, 1)
-        ]
-        if len(given) > 1 and not layout.files:
-            paths = [
-                Path(one if is_path(one) else table.name) for one, table in zip(given, tables, strict=True)
-            ]
-            layout = replace(layout, files=file_names(paths))
-        source = stack.enter_context(open_tables(tables, layout, with_gold=sheet is None, shown=shown))
+    tables = open_tables(several(files), layout, with_gold=sheet is None, shown=shown, encoding=encoding)
+    with tables as (source, layout):
         yield OpenTable(source, layout, None if sheet is None else sheet(source, layout))
 
 

@@ -10,6 +10,7 @@ from truegain.core.transcript import Response
 from truegain.reading.grades import GAPS
 from truegain.reading.headers import USUAL, words_of
 from truegain.reading.runs import Runs, cells, is_in
+from truegain.reading.scan import fingerprint
 from truegain.reading.score_columns import ScoreTable
 from truegain.reading.transcripts import chat_response, first_question, read_chat
 
@@ -27,22 +28,21 @@ def fetch_runs(table: ScoreTable, *, needs_id: bool) -> Runs:
     """Read the table, and give what describes the items as runs with no scores."""
     request, source, question = table.request, table.source, table.role("question")
     identifier = table.role("id", only=True, unusual=needs_id and question is None)
-    if (
-        identifier is None
-        and question is None
-        and (needs_id or table.is_frame or request.human_file is not None)
-    ):
+    needs_id = needs_id or table.is_frame or request.human_file is not None
+    if needs_id and identifier is None and question is None:
         raise table.undecided("id")
-    text, ids = table.question_text(question), table.take(identifier)
-    fingerprints = None if text is None else table.want_fingerprint(text)
+    text = None if question is None else table.question_text(question)
+    ids = text if identifier is None else table.take(identifier)
+    fingerprints = text and table.want_text(fingerprint(text))
     is_prompt = (
         not request.question and question is not None and canonical(source.names[question]) == "prompt"
     )
     reference = table.role("reference") if request.texts or request.reference else None
-    questions, references = (table.want_text(text), table.want(reference)) if request.texts else (None, None)
+    questions = table.want_text(text) if text and request.texts else None
+    references = table.want(reference) if request.texts else None
     fields = {name: table.want(j) for name in request.groups if (j := source.find(name)) is not None}
     groupings = table.want_groupings()
-    rows = table.fetch(ids or text or "(row_number() OVER ())::TEXT")
+    rows = table.fetch(ids or "(row_number() OVER ())::TEXT")
     return Runs(
         table.file,
         table.file,
@@ -75,9 +75,11 @@ def want_setup(table: ScoreTable, system: str | None, names: Iterable[str]) -> L
     keys = {name: table.want_text(f"c{j}") for name in names if (j := find(name)) is not None}
     request = table.request
     reference = find(request.reference) if request.reference else find(*USUAL["reference"], *_ANSWER_KEYS)
-    criteria = None if reference is None or request.texts else table.want_value_fingerprint(reference)
+    # Formats write 1 and true in different ways.
+    value = f"coalesce(TRY_CAST(c{reference} AS DOUBLE)::TEXT, lower(c{reference}))"
+    criteria = None if reference is None or request.texts else table.want_text(fingerprint(value))
     prompt = None if system is None else _own(table, system, ["prompt"])
-    prompts = None if prompt is None else table.want_fingerprint(f"c{prompt}")
+    prompts = None if prompt is None else table.want_text(fingerprint(f"c{prompt}"))
 
     def later(runs: Runs) -> Runs:
         if runs.fingerprints is None and prompts is not None:
@@ -101,11 +103,13 @@ def want_grades(
 ) -> Later:
     """An empty answer is a crash beside an error or no score. With no answers, it takes both of those."""
     scores = {name: table.want_scores(position) for name, position in judges.items()}
-    silent = None if answer is None or answer in judges.values() else table.want_blank(answer)
+    silent = None
+    if answer is not None and answer not in judges.values():
+        silent = table.want_text(f"trim({table.take(answer)}) = ''")
     errors, keys = table.want(_own(table, system, ["error"])), {}
     for name in judges:
         if (j := _reasons(table, system, name, alone=len(judges) == 1)) is not None:
-            keys[name] = table.want(j) if table.request.texts else table.want_fingerprint(str(table.take(j)))
+            keys[name] = table.want(j) if table.request.texts else table.want_text(fingerprint(table.take(j)))
 
     def later(runs: Runs) -> Runs:
         columns, blank, failed = table.scores(scores), table[silent], runs.crashed

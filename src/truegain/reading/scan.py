@@ -44,3 +44,8 @@ def is_empty(column: str) -> str:
 def hashed(text: str) -> str:
     """SQL for a hash that NumPy can hold, and that is 0 for no text."""
     return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}) >> 1)::BIGINT END"
+
+
+def fingerprint(text: str) -> str:
+    """The same for prose, whatever its spacing."""
+    return hashed(rf"trim(regexp_replace(nfc_normalize({text}), '[\s\pZ]+', ' ', 'g'))")

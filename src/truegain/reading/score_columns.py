@@ -56,47 +56,34 @@ class ScoreTable:
 
     def want(self, position: int | None) -> str | None:
         """The key under which a column will be fetched."""
-        return self.want_text(self.take(position))
+        return None if position is None else self.want_text(self.take(position))
 
     def want_name(self, position: int | None) -> str | None:
         """Like `want`, for systems' names, which a space after a comma must not change."""
-        return None if position is None else self._want(f"trim(nfc_normalize({self.take(position)}))")
+        return None if position is None else self.want_text(f"trim(nfc_normalize({self.take(position)}))")
 
-    def take(self, position: int | None) -> str | None:
+    def take(self, position: int) -> str:
         """The SQL for a column, which then has a role."""
-        if position is None:
-            return None
         self._taken.add(position)
         return f"c{position}"
 
-    def question_text(self, position: int | None) -> str | None:
+    def question_text(self, position: int) -> str:
         """The SQL for a question. In the Alpaca layout it is split between "instruction" and "input"."""
-        if position is None:
-            return None
         is_input = self.request.question is None and position == self.source.find("input")
         parts = [*self.present(["instruction"] if is_input else []), position]
-        self._taken.update(parts)
-        filled = ", ".join(f"nullif(c{j}, '')" for j in parts)
+        filled = ", ".join(f"nullif({self.take(j)}, '')" for j in parts)
         return f"concat_ws(chr(10) || chr(10), {filled})"
 
-    def want_text(self, text: str | None) -> str | None:
+    def want_text(self, sql: str) -> str:
         """Like `want`, for SQL. It gives no column a role."""
-        return None if text is None else self._want(text)
-
-    def want_fingerprint(self, text: str) -> str | None:
-        words = rf"trim(regexp_replace(nfc_normalize({text}), '[\s\pZ]+', ' ', 'g'))"
-        return self._want(hashed(words))
-
-    def want_value_fingerprint(self, position: int) -> str | None:
-        """The same for "1" and "1.0", and for "True" and "true", which formats write differently."""
-        return self.want_fingerprint(f"coalesce(TRY_CAST(c{position} AS DOUBLE)::TEXT, lower(c{position}))")
+        self._wanted[sql] = None
+        return sql
 
     def want_scores(self, position: int) -> tuple[str, str]:
         """Numbers come apart from other cells, which saves making a million strings. `scores` joins them."""
-        self._taken.add(position)
-        number = f"TRY_CAST(c{position} AS DOUBLE)"
+        number = f"TRY_CAST({self.take(position)} AS DOUBLE)"
         other = f"CASE WHEN {number} IS NULL AND c{position} NOT IN ('', 'NA') THEN c{position} END"
-        return self._want(f"coalesce({number}, 'NaN')"), self._want(other)
+        return self.want_text(f"coalesce({number}, 'NaN')"), self.want_text(other)
 
     def scores(self, keys: Mapping[str, tuple[str, str]]) -> dict[str, Cells]:
         columns = {}
@@ -106,14 +93,6 @@ class ScoreTable:
                 self[numbers] if plain.all() else np.where(plain, self[numbers], self[others].data)
             )
         return columns
-
-    def want_blank(self, position: int) -> str:
-        self._taken.add(position)
-        return self._want(f"trim(c{position}) = ''")
-
-    def _want(self, expression: str) -> str:
-        self._wanted[expression] = None
-        return expression
 
     def present(self, names: Iterable[str]) -> list[int]:
         """The positions of those of these columns that the table has, and that have no role yet."""
@@ -171,7 +150,7 @@ class ScoreTable:
         source = self.source
         slices = [j for j in map(source.find, self.request.by) if j is not None]
         hashes = source_cells({j: source.names[j] for j in (*self.spare, *slices)}, self.request)
-        return {source.names[source.use(j)]: self._want(sql) for j, sql in hashes.items()}
+        return {source.names[source.use(j)]: self.want_text(sql) for j, sql in hashes.items()}
 
     def fetch(self, ids: str) -> int:
         """Read all that was asked for, with "id" and its hash "key", and return the number of rows."""
