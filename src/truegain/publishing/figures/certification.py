@@ -112,9 +112,8 @@ def power_curve(law: RecordLaw, *, alpha: float, eta: float, enough: int | None,
     `enough` is None when the wanted power lies beyond the sizes that can be summed.
     """
     figure, axes = style.subplots(height=2.9)
-    rise = np.geomspace(0.3, 1.6, 26) * (enough or MOST_RECORDS_TO_SUM)
+    rise = np.append(np.geomspace(0.4, 1.3, 18), [1.5, 2]) * (enough or MOST_RECORDS_TO_SUM)
     sizes = np.unique(np.minimum(rise, MOST_RECORDS_TO_SUM).astype(int))
-    sizes = np.union1d(sizes, np.geomspace(sizes[-1], MOST_RECORDS_TO_SUM, 3).astype(int))
     chances = [acceptance_probability(law, int(n), alpha=alpha, negligible=1e-10) for n in sizes]
     axes.plot(sizes, chances, color=style.PAPER, label="Exact probability")
     marks = [(guaranteed, f"{guaranteed:,} are\nasked for")]
