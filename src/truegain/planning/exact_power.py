@@ -1,5 +1,6 @@
 """The probability that the paper's certificate accepts, by summation rather than simulation."""
 
+import functools
 import itertools
 import math
 
@@ -40,13 +41,13 @@ def acceptance_probability(
     for moved, chance in enumerate(_binomial_law(n, min(law.disagreement, 1.0))):
         if chance <= negligible or moved <= allowance:
             continue
-        weights = chance * _binomial_law(n - moved, witness_rate)
-        hits = np.flatnonzero(weights > negligible)
-        cap = np.minimum(1, clopper_pearson_upper(hits, n - moved, alpha / 4) + epsilon)
+        chances, bounds = _witness_bounds(n - moved, witness_rate, alpha, negligible)
+        likely = chance * chances > negligible
+        cap = np.minimum(1, bounds[likely] + epsilon)
         # n L = (2 wins - moved) - moved (cap + 2 epsilon) - allowance must be positive.
         too_few_wins = np.minimum(moved, (moved * (1 + cap + 2 * epsilon) + allowance) // 2)
-        total += float(weights[hits] @ bdtrc(too_few_wins, moved, win_rate))
-    return min(total, 1.0)
+        total += chance * float(chances[likely] @ bdtrc(too_few_wins, moved, win_rate))
+    return min(float(total), 1.0)
 
 
 def acceptance_by_enumeration(law: RecordLaw, n: int, *, alpha: float = 0.05, epsilon: float = 0.0) -> float:
@@ -100,6 +101,14 @@ def _one_direction_rates(law: RecordLaw) -> tuple[float, float]:
     if (law.regions[present, target] == moved[present]).any():
         raise ValueError(f"law must witness class {target} by exactly the histories where the policies agree")
     return float(law.joint[moved, target].sum() / law.joint[moved].sum()), float(law.witness_rates[target])
+
+
+@functools.lru_cache(maxsize=2048)  # Nearby sizes share most of their counts of witnesses.
+def _witness_bounds(trials: int, rate: float, alpha: float, negligible: float) -> tuple[Floats, Floats]:
+    """The chance of each number of hits that is not negligible, and the bound that it gives."""
+    chances = _binomial_law(trials, rate)
+    hits = np.flatnonzero(chances > negligible)
+    return chances[hits], clopper_pearson_upper(hits, trials, alpha / 4)
 
 
 def _binomial_law(trials: int, rate: float) -> Floats:

@@ -112,18 +112,19 @@ def power_curve(law: RecordLaw, *, alpha: float, eta: float, enough: int | None,
     `enough` is None when the wanted power lies beyond the sizes that can be summed.
     """
     figure, axes = style.subplots(height=2.9)
-    rise = np.append(np.geomspace(0.4, 1.3, 18), [1.5, 2]) * (enough or MOST_RECORDS_TO_SUM)
+    power = 1 - eta
+    rise = np.append(np.geomspace(0.4, 1.3, 18), [1.6]) * (enough or MOST_RECORDS_TO_SUM)
     sizes = np.unique(np.minimum(rise, MOST_RECORDS_TO_SUM).astype(int))
-    chances = [acceptance_probability(law, int(n), alpha=alpha, negligible=1e-10) for n in sizes]
+    chances = [acceptance_probability(law, int(n), alpha=alpha, negligible=1e-9 * (1 - power)) for n in sizes]
     axes.plot(sizes, chances, color=style.PAPER, label="Exact probability")
     marks = [(guaranteed, f"{guaranteed:,} are\nasked for")]
     if enough is not None:
-        axes.plot(enough, 1 - eta, "o", color=style.PAPER)
+        axes.plot(enough, power, "o", color=style.PAPER)
         marks.append((enough, f"{enough:,} are\nenough"))
-    promised = ([guaranteed, guaranteed, 2.5 * guaranteed], [0, 1 - eta, 1 - eta])
+    promised = ([guaranteed, guaranteed, 2.5 * guaranteed], [0, power, power])
     axes.plot(*promised, "--", color=style.INK, linewidth=1.3, label="The proposition's guarantee")
     for n, text in marks:
-        axes.annotate(text, (n, 1 - eta), xytext=(7, -6), textcoords="offset points", va="top")
+        axes.annotate(text, (n, power), xytext=(7, -6), textcoords="offset points", va="top")
     axes.set(xscale="log", xlabel="Records $n$", ylabel="Probability of certifying", ylim=(-0.02, 1.03))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_minor_formatter(NullFormatter())
