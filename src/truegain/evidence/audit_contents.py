@@ -154,3 +154,8 @@ def _response(stored: dict[str, Any] | str | None) -> Response | None:
         for turn in stored["turns"]
     )
     return Response(stored["text"], tuple(turns), tuple((name, text) for name, text in stored["shown"]))
+
+
+def stand_in_question(item_id: str) -> str:
+    """What is stored, and shown, for an item of class labels that has no question."""
+    return f"Item {item_id}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, named
-from truegain.evidence.audit_contents import Grade, Item, Settings
+from truegain.evidence.audit_contents import Grade, Item, Settings, stand_in_question
 from truegain.evidence.audit_file import AuditFile
 from truegain.evidence.audit_state import Answers
 
@@ -69,7 +69,7 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
 def matched_by_id_alone(items: list[Item], filled: list[Item]) -> list[Blocker]:
     """Another benchmark can use the same ids, and only a question or reference would show it."""
     count = sum(
-        item.question in ("", f"Item {item.id}")
+        item.question in ("", stand_in_question(item.id))
         and not item.reference
         and any(grade is not None for grade in after.earlier)
         and after.earlier != item.earlier

@@ -12,7 +12,14 @@ from typing import Any
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
-from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings, stored_answer
+from truegain.evidence.audit_contents import (
+    CANNOT_TELL,
+    Grade,
+    Item,
+    Settings,
+    stand_in_question,
+    stored_answer,
+)
 from truegain.evidence.audit_file import MOST_ITEMS
 from truegain.labelling.answer_checks import check_answers
 from truegain.labelling.exported import with_exported
@@ -116,7 +123,7 @@ def _item(items: Items, row: int, settings: Settings) -> Item:
     explanations = [drawn(items.explanations, system, [""] * len(items.judges)) for system in systems]
     item = Item(
         id=name,
-        question=question or (f"Item {name}" if items.kind == "classes" else ""),
+        question=question or (stand_in_question(name) if items.kind == "classes" else ""),
         reference="" if items.references is None else str(items.references[row]),
         answers=answers,
         scores=[
