@@ -63,6 +63,11 @@ def acceptance_by_enumeration(law: RecordLaw, n: int, *, alpha: float = 0.05, ep
     return float(multinomial.pmf(counts, n, law.joint.ravel()) @ accepted)
 
 
+def negligible_for(power: float) -> float:
+    """The skipped terms must stay far below 1 - power, or a power near one could never be reached."""
+    return 1e-9 * (1 - power)
+
+
 def exact_records_for_power(
     law: RecordLaw, *, power: float, alpha: float = 0.05, epsilon: float = 0.0
 ) -> int | None:
@@ -71,8 +76,7 @@ def exact_records_for_power(
     The counts are discrete, so the curve may cross `power` again within a few records.
     """
     power = check_level(power, "power")
-    # The skipped terms must stay far below 1 - power, or a power near one could never be reached.
-    negligible = 1e-9 * (1 - power)
+    negligible = negligible_for(power)
 
     def enough(n: int) -> bool:
         return acceptance_probability(law, n, alpha=alpha, epsilon=epsilon, negligible=negligible) >= power

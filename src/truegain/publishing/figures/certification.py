@@ -13,7 +13,7 @@ from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.law import RecordLaw
 from truegain.certification.table import CountTable, Floats
 from truegain.identification.worlds import World
-from truegain.planning.exact_power import MOST_RECORDS_TO_SUM, acceptance_probability
+from truegain.planning.exact_power import MOST_RECORDS_TO_SUM, acceptance_probability, negligible_for
 from truegain.publishing import style
 
 _LINES = ((style.PAPER, "-"), (style.INK, "--"), (style.MUTED, ":"))
@@ -115,7 +115,9 @@ def power_curve(law: RecordLaw, *, alpha: float, eta: float, enough: int | None,
     power = 1 - eta
     rise = np.append(np.geomspace(0.4, 1.3, 18), [1.6]) * (enough or MOST_RECORDS_TO_SUM)
     sizes = np.unique(np.minimum(rise, MOST_RECORDS_TO_SUM).astype(int))
-    chances = [acceptance_probability(law, int(n), alpha=alpha, negligible=1e-9 * (1 - power)) for n in sizes]
+    chances = [
+        acceptance_probability(law, int(n), alpha=alpha, negligible=negligible_for(power)) for n in sizes
+    ]
     axes.plot(sizes, chances, color=style.PAPER, label="Exact probability")
     marks = [(guaranteed, f"{guaranteed:,} are\nasked for")]
     if enough is not None:
