@@ -54,7 +54,7 @@ lint: install ## Check style, types and import layers
 	"$(BIN)/lint-imports"
 
 check-studies: install ## Rebuild the studies' results from their records
-	@"$(BIN)/python" -m truegain.experiments.audit
+	@"$(BIN)/python" -m truegain.experiments.check_records
 
 data: install ## Check the packaged field tables against upstream (downloads)
 	@"$(BIN)/python" -m truegain.experiments.field_data

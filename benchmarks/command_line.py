@@ -13,7 +13,7 @@ import duckdb
 # Each measurement has a process of its own, so that the peak memory is its own. Imports are not timed.
 MEASURE = """
 import contextlib, io, json, resource, sys, time
-import duckdb, truegain.cli.commands.certify, truegain.cli.running, truegain.reporting.render
+import duckdb, truegain.cli.running, truegain.reporting.layouts, truegain.workflows.certify
 from truegain.cli.main import main
 task, path = sys.argv[1:]
 start = time.process_time()

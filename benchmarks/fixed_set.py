@@ -15,10 +15,16 @@ import numpy as np
 from tabulate import tabulate
 
 from truegain import Audit, Ranking
-from truegain.auditing.set_betting import SET_STRATEGIES, SET_STRATEGY, SetStrategy
+from truegain.auditing.strategy import SET_STRATEGIES, SET_STRATEGY, SetStrategy
 from truegain.experiments.field_tables import JUDGED
-from truegain.experiments.fixed_set.benches import RANKED, Bench, chosen_pairs, load_bench, made_up
-from truegain.experiments.fixed_set.laws import tuning_pairs
+from truegain.experiments.fixed_set.benches import (
+    RANKED,
+    Bench,
+    chosen_pairs,
+    load_bench,
+    made_up,
+    tuning_pairs,
+)
 from truegain.experiments.fixed_set.trials import SEASON_TOLERANCE, quick_audit, rank, season
 
 POOL = 3_000

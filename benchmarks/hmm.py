@@ -9,7 +9,7 @@ import time
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
-from truegain.memory.hmm_fit import fit_hmm, random_model
+from truegain.memory.hmm import fit_hmm, random_model
 from truegain.memory.reports import Sources
 
 SEQUENCES, STEPS, ITERATIONS, REPEATS, TARGET = 4000, 4, 25, 3, 20

@@ -9,7 +9,7 @@ from truegain.certification.betting import BettingRule
 from truegain.certification.law import RecordLaw
 from truegain.certification.margin import normal_limit
 from truegain.experiments.sharper.efficiency import records_needed
-from truegain.experiments.sharper.verdicts import betting
+from truegain.experiments.verdicts import betting
 
 NEIGHBOURS = {
     "box_share": (0.005, 0.2),

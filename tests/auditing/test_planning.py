@@ -84,3 +84,9 @@ def test_the_limit_has_its_closed_forms():
         needed / rel_entr([0.3, 0.7], 0.5).sum()
     )
     assert information_limit([-1, 1], [0, 0]) == np.inf
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_plan_has_at_least_the_power_that_was_asked(seed):
+    old, new = np.random.default_rng(0).random((2, 600)) < 0.7
+    assert 0.8 <= plan_audit(old, new, gain=0.25, rng=seed).power < 0.88

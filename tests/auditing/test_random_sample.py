@@ -100,11 +100,21 @@ def test_the_ungraded_half_of_a_sampled_item_is_asked_before_any_verdict():
 
 
 @pytest.mark.parametrize("scope", ["population", "set"])
-def test_a_sample_that_the_judge_plainly_chose_is_refused(scope):
-    pool = make_pool(0.0)
-    liked = tuple(np.where(pool.judged[1] > pool.judged[0], grades, np.nan) for grades in pool[:2])
-    with pytest.raises(ValueError, match="not a random sample"):
-        Audit(*pool.judged, human=liked, human_is_random=True, scope=scope)
+@pytest.mark.parametrize("pick", ["liked", "top by score", "one topic"])
+def test_a_sample_that_was_picked_is_blocked(scope, pick):
+    pool, topics = make_pool(0.0), np.arange(1500) // 300
+    order = {"liked": pool.judged[0] - pool.judged[1], "top by score": -pool.judged[1], "one topic": topics}
+    picked = np.argsort(np.argsort(order[pick], kind="stable")) < 40
+    options = {"human": tuple(np.where(picked, pool[:2], np.nan)), "scope": scope, "by": {"topic": topics}}
+    result = Audit(*pool.judged, human_is_random=True, **options).result()
+    assert [each.code for each in result.gate.standing] == ["not-random"] and not result
+    assert not Audit(*pool.judged, human_is_random=True, allow="not-random", **options).gate.standing
+    assert result.verdict == "better" or pick != "liked"
+
+
+def test_a_random_sample_is_not_blocked():
+    audits = (sampled(make_pool(0.1, 200, seed=seed), 12 + seed % 60, scope="set") for seed in range(300))
+    assert not any(each.code == "not-random" for audit in audits for each in audit.gate.blockers)
 
 
 def test_a_margin_and_the_units_carry_through():

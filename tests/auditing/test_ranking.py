@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from support.fixed_sets import answer, raced, right_or_wrong, set_of
+from support.fixed_sets import answer, finished, raced, right_or_wrong, set_of
 
 from truegain import Ranking
 from truegain.core.gate import Status
@@ -121,12 +121,10 @@ def test_a_winner_that_later_grades_prove_wrong_is_withdrawn():
     fixed_set = set_of(human, human)
     human[1, fixed_set.order[:10]] = human[2, fixed_set.order[10:]] = 1
     race = raced(fixed_set, human)
-    assert race.left == [1]
+    assert race.systems == [1]
     for row in range(40):
-        race.record(row, {system: (human[system, row],) * 2 for system in (1, 2)})
-    while (row := next(race.wanted_rows(), None)) is not None:
-        answer(race, human, row)
-    assert race.left == [2]
+        answer(race, human, row, (1, 2))
+    assert finished(race, human).systems == [2]
 
 
 @pytest.mark.parametrize("how", ["missing", "cannot tell"])
@@ -228,8 +226,8 @@ def test_bad_arguments_are_refused(options, message):
 @pytest.mark.parametrize(
     ("item", "grades", "message"),
     [
-        (0, {"c": 1, "a": 0}, "different grade"),
-        (0, {"c": 1, "b": 0}, "different grade"),
+        (0, {"c": 1, "a": 0}, "different answer"),
+        (0, {"c": 1, "b": 0}, "different answer"),
         (1, {"c": 1, "b": 1.5}, "outside the range"),
         (1, {"c": np.nan}, "outside the range"),
         (1, {"z": 1}, "models' names"),

@@ -7,7 +7,7 @@ import pytest
 from support.built_book import DESKTOP, PHONE, page_with
 
 import truegain
-from truegain.publishing.explorers import audit
+from truegain.publishing.explorers import replays
 from truegain.publishing.explorers.bias import bias_explorer
 
 pytestmark = pytest.mark.browser
@@ -98,10 +98,10 @@ def test_the_records_explorer_agrees_with_the_planner(open_explorer):
 
 @pytest.mark.parametrize(("labels", "quality", "gain", "pool"), [(30, 0.5, -12, 2), (200, 0.9, 12, 1)])
 def test_the_audit_explorer_replays_a_real_audit(open_explorer, labels, quality, gain, pool):
-    law = audit.votes(quality, gain)
-    rows = law.draw(audit.ITEMS, np.random.default_rng(pool - 1))
+    law = replays.votes(quality, gain)
+    rows = law.draw(replays.ITEMS, np.random.default_rng(pool - 1))
     old, new = law.incumbent[rows], law.candidate[rows]
-    real = truegain.Audit(old, new, budget=audit.BUDGET, rng=pool - 1)
+    real = truegain.Audit(old, new, budget=replays.BUDGET, rng=pool - 1)
     for item in real.next_items(labels):
         if not real.finished:
             lead = law.difference[rows[item]]
@@ -115,7 +115,7 @@ def test_the_audit_explorer_replays_a_real_audit(open_explorer, labels, quality,
     words = f"after {result.labels} labels" if result.finished else "wants more labels"
     assert words in form.locator(".explorer-message").inner_text()
     drawn = form.locator("svg .explorer-line polyline").get_attribute("points").split()
-    assert len(drawn) == np.ceil(result.labels / audit.STEP) + 1
+    assert len(drawn) == np.ceil(result.labels / replays.STEP) + 1
 
 
 @pytest.mark.parametrize("name", NAMES)

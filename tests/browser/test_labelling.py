@@ -13,7 +13,7 @@ from support.labelling import SECRETS, audit_of, serving, start, write_logs
 
 from truegain.core.transcript import Response, ToolCall, Turn
 from truegain.labelling.desk import Desk
-from truegain.workflows.audit_label import label_audit
+from truegain.workflows.audit_label import open_page
 
 pytestmark = pytest.mark.browser
 
@@ -44,7 +44,7 @@ def join(browser):
 
     def join(where, name="Ana", **device):
         if isinstance(where, Path):
-            where = stack.enter_context(label_audit(where, port=0, wait=False)).address
+            where = stack.enter_context(open_page(where, port=0)).address
         origin = where.split("/?")[0]
         page = stack.enter_context(browser.new_context(**device)).new_page()
         page.on("request", lambda request: request.url.startswith(origin) or problems.append(request.url))

@@ -1,15 +1,15 @@
 """Every figure in the README's results is one that the last build computed."""
 
 import re
-import sys
 
+import numpy as np
 import pytest
 from support.built_book import ROOT, glued
 
-pytestmark = [
-    pytest.mark.browser,
-    pytest.mark.skipif(sys.version_info >= (3, 12), reason="later Pythons get a NumPy with other draws"),
-]
+pytestmark = pytest.mark.browser
+
+# NumPy 2.5 changed its large binomial draws. Of the chapters below, they move only this one's figures.
+REDRAWN = ["sharper"] if np.lib.NumpyVersion(np.__version__) >= "2.5.0" else []
 
 CLAIMS = {
     "audit_trials": [
@@ -52,6 +52,10 @@ def test_the_results_are_the_books():
     for chapter, claims in CLAIMS.items():
         values = glued(chapter)
         for claim in claims:
-            assert claim.format_map(values) in results
-            results = results.replace(claim.format_map(values), "")
+            if chapter in REDRAWN:
+                pattern = r"[\d,]+".join(map(re.escape, re.split(r"\{.*?\}", claim)))
+            else:
+                pattern = re.escape(claim.format_map(values))
+            results, found = re.subn(pattern, "", results)
+            assert found, claim.format_map(values)
     assert re.findall(r"\b\d\S*", results) == []

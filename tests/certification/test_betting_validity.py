@@ -52,7 +52,9 @@ def test_a_channel_that_spends_its_whole_budget_on_the_disagreements(n):
 
 
 def test_invalid_methods_fail_the_same_test():
-    mcnemar = errors(flattering_world().law, 10_000, lambda table: paired_agreement(table).accepted, 150)
+    mcnemar = errors(
+        flattering_world().law, 10_000, lambda table: paired_agreement(table).verdict == "better", 150
+    )
     assert not holds_level(mcnemar, 150, 0.05)
     no_budget = errors(flattering_world(epsilon=0.03).law, 10_000, accepts, 150)
     assert not holds_level(no_budget, 150, 0.05)
@@ -68,7 +70,7 @@ def test_exact_error_rate_over_every_sample_of_twelve_records():
     samples = np.diff(bars) - 1
     tables = [template.table(sample) for sample in samples]
     betting = np.array([accepts(table, alpha=alpha) for table in tables])
-    mcnemar = np.array([paired_agreement(table, alpha=alpha).accepted for table in tables])
+    mcnemar = np.array([paired_agreement(table, alpha=alpha).verdict == "better" for table in tables])
     worst = np.zeros(2)
     for signal, lean, share in product([0.05, 0.5, 0.8, 1], [0, 0.5, 1], [0.2, 0.5, 0.8, 0.99]):
         joint = flattering_world(signal=signal, lean=lean, disagreement=share).law.joint.ravel()

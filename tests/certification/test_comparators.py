@@ -11,6 +11,8 @@ from support.validity import holds_level
 from truegain.certification.budgets import record_law
 from truegain.certification.comparators import paired_agreement, sign_test, unrestricted_certificate
 from truegain.certification.tabulation import tabulate
+from truegain.evidence.fingerprints import fingerprint
+from truegain.evidence.receipts import issue_receipt
 from truegain.identification.channel import Channel, Population
 from truegain.identification.examples import help_desk
 
@@ -63,7 +65,7 @@ def test_the_categorical_form_is_the_least_of_the_papers_means(cells):
 def test_a_perfect_correction_passes_only_if_it_runs_both_ways(form):
     def verdict(incumbent):
         table = tabulate(incumbent, [0, 1], [0, 1], counts=[10**9, 10**9])
-        return unrestricted_certificate(table, form=form).accepted
+        return unrestricted_certificate(table, form=form).verdict == "better"
 
     assert verdict([1, 0])
     assert not verdict([0, 0])
@@ -76,14 +78,16 @@ def test_the_unrestricted_certificate_holds_its_level_where_agreement_does_not(f
     assert population.true_gain == pytest.approx(0)
     law, rng = record_law(population, Channel(0.5, [0, 1])), np.random.default_rng(4)
     tables = [law.sample(2000, rng) for _ in range(300)]
-    assert holds_level(sum(unrestricted_certificate(t, form=form).accepted for t in tables), 300, 0.05)
-    assert not holds_level(sum(paired_agreement(t).accepted for t in tables), 300, 0.05)
+    assert holds_level(
+        sum(unrestricted_certificate(t, form=form).verdict == "better" for t in tables), 300, 0.05
+    )
+    assert not holds_level(sum(paired_agreement(t).verdict == "better" for t in tables), 300, 0.05)
 
 
-def test_agreement_approves_a_worse_candidate_and_states_the_assumption_that_failed():
+def test_agreement_favours_a_worse_candidate_and_states_the_assumption_that_failed():
     world = help_desk()
     result = paired_agreement(record_law(world.population, world.channel).sample(10_000, 0))
-    assert result.accepted and world.true_gain < 0
+    assert result.verdict == "better" and world.true_gain < 0
     assert "favour neither policy" in " ".join(str(result).split())
 
 
@@ -118,7 +122,7 @@ def test_bad_input_names_its_cause():
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(("count", "accepted"), [(1, False), (500, True)])
 def test_a_comparison_is_true_only_when_it_accepts_and_survives_json(rule, classes, count, accepted):
-    result = rule(table_of([(0, 1, 1, count), (1, 0, 0, count)], classes))
+    result = rule(table_of([(0, 1, 1, count), (1, 0, 0, count), (0, 0, 1, 1)], classes), trust_judge=True)
     assert bool(result) is accepted
     stored = json.loads(json.dumps(result.to_dict()))
     assert stored == result.to_dict()
@@ -132,4 +136,20 @@ def test_a_comparison_is_true_only_when_it_accepts_and_survives_json(rule, class
         "assumptions",
         "p_value",
         "bound",
+        "trust_judge",
     }
+
+
+@pytest.mark.parametrize("rule", [paired_agreement, unrestricted_certificate])
+def test_a_judge_alone_ships_nothing_until_its_assumption_is_stated(rule):
+    table = table_of([(0, 1, 1, 500), (1, 0, 0, 500), (0, 0, 1, 50)], 2)
+    result = rule(table)
+    assert result.verdict == "better" and not result and "judge-only" in str(result)
+    assert not issue_receipt(
+        result.to_dict(), candidate="new", incumbent="old", calibration=fingerprint(table)
+    ).accepted
+    assert rule(table, trust_judge=True) and rule(table, allow="judge-only")
+    assert not rule(table, trust_judge="no")
+
+    copied = rule(table_of([(0, 1, 1, 500), (1, 0, 0, 500)], 2), trust_judge=True)
+    assert [blocker.code for blocker in copied.gate.standing] == ["judge-copies"]

@@ -4,7 +4,7 @@ from support.validity import holds_level
 
 from truegain.certification.certify import certify_table, make_rule
 from truegain.certification.margin import estimate_margin, margin_ceiling, normal_limit
-from truegain.experiments.controls.laws import Control
+from truegain.experiments.controls.protocol import Control
 from truegain.experiments.sharper.null_laws import flattering_world
 from truegain.planning.power import acceptance_rate
 from truegain.planning.records import upgrade_law

@@ -27,7 +27,8 @@ def test_the_error_is_bounded_over_all_looks(signal, epsilon):
     )
     assert holds_level(wrong, 60, 0.2)
     peeking = sum(
-        ever_accepted(law, lambda t: paired_agreement(t, alpha=0.2).accepted, batches, rng) for _ in range(60)
+        ever_accepted(law, lambda t: paired_agreement(t, alpha=0.2).verdict == "better", batches, rng)
+        for _ in range(60)
     )
     assert not holds_level(peeking, 60, 0.2)
 

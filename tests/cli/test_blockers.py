@@ -22,10 +22,21 @@ def own(name, rows):
     return {side: {name: lambda i, side=side: f"{side * (i < rows)}{i}"} for side in ("old", "new")}
 
 
+def each(name, old, new):
+    return {"old": {name: lambda i: old}, "new": {name: lambda i: new}}
+
+
+def failing(text, rows=N, column="response"):
+    """The incumbent says this wherever it is marked wrong, on the first rows."""
+    old = {column: lambda i: text if i % 10 >= 3 and i < rows else f"old {i}"}
+    return {"old": old, "new": {column: lambda i: f"new {i}"}}
+
+
 BY_PATIENT = {"old": {"score": lambda i: int(i % 4 == 0)}, "new": {"score": lambda i: int(i % 4 > 0)}}
 BLOCKED = {
     "a few conversations": ("dependent-items", {"conversation_id": lambda i: i // 100}),
     "a source under any name": ("dependent-items", {"Kranker": lambda i: f"p{i % 4}", **BY_PATIENT}),
+    "shards that the gains follow": ("dependent-items", {"shard_id": lambda i: f"s{i % 4}", **BY_PATIENT}),
     "a source numbered like scores": ("dependent-items", {"patient": lambda i: i % 2}),
     "reruns under new ids": ("dependent-items", {"question": lambda i: f"Q{i % 3}"}),
     "trials under new ids": ("dependent-items", {"trial": lambda i: i % 20}),
@@ -40,10 +51,34 @@ BLOCKED = {
         {"old": {"grader": lambda i: "Ana"}, "new": {"grader": lambda i: "Bo"}},
     ),
     "a model named as the judge": ("judge-only", {"judge_model": lambda i: "gpt-4o"}),
+    "a grader that nothing names": ("different-graders", {"response": lambda i: f"It is {i}"}),
+    "a limit": ("different-conditions", each("max_tokens", 64, 4096)),
+    "a setting under any name": ("different-conditions", each("Bewerter", "streng", "mild")),
+    "a limit raised in mid-run": (
+        "different-conditions",
+        {"max_tokens": lambda i: 64, "new": {"max_tokens": lambda i: 64 if i < 20 else 4096}},
+    ),
+    "true labels": ("different-references", own("label", N)),
+    "a source inside the ids": ("dependent-items", {"id": lambda i: f"c{i % 4}-t{i}", **BY_PATIENT}),
+    "an outage logged as answers": ("ungraded-runs", failing("Error: 429 Too Many Requests")),
+    "an outage in a column under another name": ("ungraded-runs", failing("Timeout", column="actual_output")),
+    "an outage in words of its own": ("ungraded-runs", failing("Dienst nicht erreichbar", N - 40)),
+    "an outage in a status": (
+        "ungraded-runs",
+        {"status_code": lambda i: 200, "old": {"status_code": lambda i: 200 if i % 10 < 3 else 503}},
+    ),
+    "a source inside the names of files": (
+        "dependent-items",
+        {"id": lambda i: f"p{i % 4}/s{i}.png", **BY_PATIENT},
+    ),
+    "the number of tries": ("different-conditions", each("k", 1, 5)),
+    "a judge's version": ("different-conditions", each("judge_version", 1, 2)),
+    "an outage logged as blanks": ("ungraded-runs", failing("")),
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),
     "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),
     "versions as the shell sorts them": ("swapped", {"files": ("model_v10.csv", "model_v9.csv")}),
+    "weeks as the shell sorts them": ("swapped", {"files": ("week-10.csv", "week-9.csv")}),
     "dates": ("swapped", {"files": ("run_2026-02-01.csv", "run_2026-01-01.csv")}),
     "a baseline that sorts last": ("swapped", {"files": ("adapter.csv", "baseline.csv")}),
 }
@@ -53,6 +88,32 @@ CLEAN = {
     "kinds of item": {"subject": lambda i: f"s{i % 4}", "class_id": lambda i: i % 4, **BY_PATIENT},
     "a column that has no bearing": {"colour": lambda i: "rgb"[i % 3], "run_id": lambda i: "r1"},
     "the runs' own columns": {"old": {"batch_id": lambda i: i % 3}, "new": {"batch_id": lambda i: i % 5}},
+    "the runs' names": each("checkpoint", "a", "b"),
+    "what is being tested": each("learning_rate", 0.1, 0.2),
+    "a limit raised on one row": {"max_tokens": lambda i: 64, "new": {"max_tokens": lambda i: 64 + (i == 9)}},
+    "an outcome that the candidate never has": {"refused": lambda i: 0, "old": {"refused": lambda i: i % 2}},
+    "one setting, written two ways": each("max_tokens", 64, "64.0"),
+    "an answer key called answer": {"answer": lambda i: f"It is {i}"},
+    "equal answers that tie": {
+        "new": {"response": lambda i: f"{i} {3 <= i % 10 < 8}"},
+        "response": "{} False".format,
+    },
+    "a label that is the grade": {
+        "old": {"label": lambda i: "FAIL" if i else "PASS"},
+        "new": {"label": lambda i: "PASS"},
+    },
+    "numbered parts that have no bearing": {"id": lambda i: f"part{i // 100}-{i}"},
+    "bookkeeping": each("mlflow.runName", "a", "b"),
+    "failed assertions": {
+        side: {
+            "error": lambda i, top=top: "AssertionError" * (i % 10 >= top),
+            "output": lambda i, side=side: f"{side} {i}",
+        }
+        for side, top in (("old", 3), ("new", 8))
+    },
+    "an output that is the reference": {"output": str, **own("generated", N)},
+    "a short outage": failing("Timeout", 30),
+    "answers about errors": failing("Error handling is hard"),
     "a question twice": {"question": lambda i: f"Q{max(i, 1)}"},
     "one reference mended": own("reference", 1),
     "one prompt mended": own("prompt", 1),
@@ -63,6 +124,16 @@ CLEAN = {
         "new": {"reason": lambda i: "y" * (i % 10 >= 8)},
     },
     "sizes": {"files": ("llama-70b.csv", "llama-8b.csv")},
+    "settings in any order": {"files": ("top-10.csv", "top-5.csv")},
+    "a run's label": each("pipeline", "a", "b"),
+    "the judge's own run": each("judge_run_id", "a", "b"),
+    "a limit that the incumbent hit": {
+        "hit_max_tokens": lambda i: 0,
+        "old": {"hit_max_tokens": lambda i: i % 2},
+    },
+    "shards that have no bearing": {"shard_id": lambda i: f"s{i // 200}"},
+    "refusals that the candidate mends": failing("I'm sorry, but I can't help with that.", N - 40),
+    "calls in place of words": {**failing(""), "tool_calls": lambda i: f"search({i})"},
     "versions in order": {"files": ("model_v9.csv", "model_v10.csv")},
     "a lost row": {"new": {"id": lambda i: i or "other"}},
 }
@@ -104,7 +175,8 @@ def test_naming_the_column_settles_a_source():
 def test_names_do_not_hide_files_in_the_wrong_order():
     assert compare("--names", "old", "new", files=("new.csv", "old.csv")).codes == ["swapped"]
     assert compare("--names", "candidate", "incumbent", files=("a.csv", "b.csv")).codes == ["swapped"]
-    assert compare("--names", "a", "b", files=("new.csv", "old.csv")).codes == []
+    assert compare("--names", "a", "b", files=("new.csv", "old.csv")).codes == ["swapped"]
+    assert compare("--names", "current", "rollback", files=("v10.csv", "v9.csv")).codes == []
 
 
 @pytest.mark.parametrize(("old", "new", "blocks"), [(0.9, 50, True), (5, 50, True), (40, 60, False)])
@@ -162,7 +234,7 @@ def test_a_judge_alone_does_not_ship_but_the_truth_does():
 
 @pytest.mark.parametrize("name", ["judge", "gpt-4_score", "model_graded"])
 def test_a_score_that_is_named_after_a_model(name):
-    sides = {"old": {name: lambda i: "FAIL"}, "new": {name: lambda i: "PASS"}}
+    sides = {"old": {name: lambda i: "FAIL" if i else "PASS"}, "new": {name: lambda i: "PASS"}}
     assert compare("--score", name, **sides).codes == ["judge-only"]
     assert compare("--score", "score", **sides).codes == []
 
@@ -239,3 +311,12 @@ def test_a_classifiers_confidence_is_not_taken_for_its_grade():
 
 def test_an_unknown_code_is_refused():
     assert compare("--allow", "everything").status == 2
+
+
+def test_a_systems_own_settings_and_metrics_are_seen_in_one_table():
+    rows = [[i, int(i % 10 < 3), int(i % 10 < 8), 64, 4096] for i in range(N)]
+    table = write_csv("t.csv", rows, ("id", "old_score", "new_score", "old_max_tokens", "new_max_tokens"))
+    assert truegain("compare", table, *COLUMNS[:4], "--json").codes == ["different-conditions"]
+    table = write_csv("t.csv", [row[:3] for row in rows], ("id", "old_precision", "new_recall"))
+    run = truegain("compare", table, "--incumbent", "old_precision", "--candidate", "new_recall")
+    assert (run.status, "same metric" in run.err) == (2, True)

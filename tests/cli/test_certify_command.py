@@ -63,7 +63,7 @@ def test_a_report_copied_from_the_candidate_is_a_blocker():
     ("words", "message"),
     [
         (("nowhere.csv", *COLUMNS), "nowhere.csv does not exist"),
-        ((".", *COLUMNS), "not a regular file"),
+        ((".", *COLUMNS), "is a folder"),
         (("table.csv", *COLUMNS[:4]), "give --report"),
         (("table.csv", *COLUMNS[:2]), "required: --candidate"),
         (("table.csv", *COLUMNS[:5], "new"), "--candidate and --report name the same column"),
@@ -73,7 +73,7 @@ def test_a_report_copied_from_the_candidate_is_a_blocker():
         (("table.csv", *COLUMNS, "--witness", "cow", "truth"), "--witness names 'cow'"),
         (("table.csv", *COLUMNS, "--witness", "cat", "judge"), "--report and --witness name the same"),
         (("table.csv", *COLUMNS, "--html", "./table.csv"), "is also an input"),
-        (("table.csv", *COLUMNS, "--html", "x", "--receipt", "x"), "is also an input or another output"),
+        (("table.csv", *COLUMNS, "--html", "x", "--receipt", "x"), "is also the path of --receipt"),
         (("table.csv", *COLUMNS, "--receipt", "no/folder.json"), "folder does not exist"),
     ],
 )

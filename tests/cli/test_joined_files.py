@@ -115,10 +115,14 @@ def test_one_judge_file_may_repeat_ids_unless_the_verdict_needs_the_repeats(item
         (
             {"judge": [[row[0].lower(), *row[1:]] for row in ROWS]},
             NAMES,
-            "judge.csv for lack of a match, such as 't0'",
+            "judge.csv has 't0'",
         ),
         ({"judge": [*ROWS, ["", *ROWS[0][1:]]]}, NAMES, "1 row with no id, the first at line 302"),
-        ({"judge": [*ROWS[1:], ["T0", "", "", ""]]}, NAMES, "1 empty cell, the first at id 'T0'"),
+        (
+            {"judge": [*ROWS[9:], *([f"T{i}", "", "", ""] for i in range(9))]},
+            NAMES,
+            "9 empty cells, the first at id 'T0'",
+        ),
     ],
 )
 def test_what_cannot_be_matched_is_named(files, words, message):

@@ -143,3 +143,20 @@ def test_the_frozen_version_2_sheet_and_receipt_still_verify():
         "--json",
     )
     assert (run.status, run.fields["accepted"]) == (0, True)
+
+
+def test_a_doubt_that_depends_on_the_verdict_is_shown_by_sample_and_plan():
+    rows = [[id_, old if i % 9 else "I cannot say", *rest] for i, (id_, old, *rest) in enumerate(upgrade())]
+    assert any("doubtful-labels" in note for note in draw(rows).fields["notes"])
+    planned = truegain("plan", "t.csv", *COLUMNS, "--method", "hoeffding", "--json").fields
+    assert any("'I cannot say'" in note for note in planned["notes"])
+
+
+def test_a_blocker_in_the_table_stops_the_draw_before_anyone_labels():
+    rows = [[*row[:3], row[3] if i % 9 else "I cannot say", row[4]] for i, row in enumerate(upgrade())]
+    (code,) = truegain("certify", write_csv("t.csv", rows), *COLUMNS, "--epsilon", 0, "--json").codes
+    refused = draw(rows)
+    assert (refused.status, f"--allow {code}" in refused.err, Path("s.csv").exists()) == (2, True, False)
+    allowed = draw(rows, "--allow", code).fields
+    assert [(each["code"], each["allowed"]) for each in allowed["blockers"]] == [(code, True)]
+    assert code in allowed["notes"][0] and code in allowed["summary"]["command"]

@@ -109,6 +109,9 @@ def test_receipts_need_no_nous():
         ({"slices": {"topic": []}, "worse_on_a_slice": [], "cannot_tell": 0}, True),
         ({"slices": {"topic": []}, "worse_on_a_slice": ["new"]}, False),
         ({"cannot_tell": 3}, False),
+        ({"method": "paired agreement"}, False),
+        ({"method": "the unrestricted certificate", "blockers": []}, False),
+        ({"method": "paired agreement", "blockers": [], "trust_judge": True}, True),
     ],
 )
 def test_an_acceptance_from_before_the_gate_stands_only_if_it_shows_no_blocker(fields, ships):

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from truegain.auditing.simulation import simulate_audits
-from truegain.experiments.audit_trials import protocol, samples, sequential, summary
+from truegain.experiments.audit_trials import baselines, protocol, samples, summary
 from truegain.experiments.audit_trials.laws import right_or_wrong
 from truegain.experiments.audit_trials.sizes import find_sizes, load_sizes
 from truegain.experiments.field_tables import JUDGED
 
 
-@pytest.mark.parametrize(("drift", "rate"), [(0.0, 0.05), (sequential.CRITICAL + sequential.FUTILE, 0.8)])
+@pytest.mark.parametrize(("drift", "rate"), [(0.0, 0.05), (baselines.CRITICAL + baselines.FUTILE, 0.8)])
 def test_the_five_looks_have_their_level_and_power_on_normal_scores(drift, rate):
     steps = np.random.default_rng(0).normal(drift / 5, np.sqrt(1 / 5), (5, 200_000))
-    certified, labels = sequential.decide(steps.cumsum(axis=0) / np.sqrt(sequential.LOOKS[:, None]), 100)
+    certified, labels = baselines.decide(steps.cumsum(axis=0) / np.sqrt(baselines.LOOKS[:, None]), 100)
     assert certified.mean() == pytest.approx(rate, abs=0.003)
     assert set(labels) == {20, 40, 60, 80, 100}
 

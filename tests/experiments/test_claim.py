@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from truegain.experiments.claims.claim import Claim
+from truegain.experiments.claims.claim import Claim, Passage
+
+AT = Passage("sec-x", "source")
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ from truegain.experiments.claims.claim import Claim
     ],
 )
 def test_an_exact_figure_is_judged_at_its_printed_precision(reported, ours, shown, verdict):
-    claim = Claim.exact("claim", "source", reported, ours)
+    claim = AT.exact("claim", reported, ours)
     assert (claim.reported, claim.ours, claim.verdict) == (reported, shown, verdict)
 
 
@@ -32,23 +34,23 @@ def test_an_exact_figure_is_judged_at_its_printed_precision(reported, ours, show
     ("ours", "verdict"), [(0.50004, "reproduced"), (0.5195, "within sampling error"), (0.4802, "differs")]
 )
 def test_a_sampled_figure_is_judged_by_a_two_sided_test(ours, verdict):
-    assert Claim.sampled("claim", "source", "50.00%", ours, standard_error=0.01).verdict == verdict
+    assert AT.sampled("claim", "50.00%", ours, standard_error=0.01).verdict == verdict
 
 
 @given(st.integers(1, 9), st.floats(0.01, 0.99))
 def test_a_draw_is_judged_as_scipys_binomial_test_judges_it(reported, chance):
-    claim = Claim.draw("claim", "source", reported, 0, chances=[chance] * 9)
+    claim = AT.draw("claim", reported, 0, chances=[chance] * 9)
     assert (claim.verdict == "differs") == (binomtest(reported, 9, chance).pvalue < 0.05)
 
 
 def test_a_draw_gives_its_probability_with_unequal_chances():
-    claim = Claim.draw("claim", "source", 2, 2, chances=[1.0, 0.5, 0.2])
+    claim = AT.draw("claim", 2, 2, chances=[1.0, 0.5, 0.2])
     assert (claim.ours, claim.verdict) == ("2 of 3", "reproduced")
     assert "probability 0.500" in claim.note
 
 
 def test_matching_an_unlikely_count_is_called_luck():
-    notes = [Claim.draw("claim", "source", count, count, chances=[0.166] * 9).note for count in (1, 4)]
+    notes = [AT.draw("claim", count, count, chances=[0.166] * 9).note for count in (1, 4)]
     assert ["luck" in note for note in notes] == [False, True]
 
 
@@ -56,30 +58,28 @@ def test_matching_an_unlikely_count_is_called_luck():
     ("ours", "opening"), [(0.5, "match"), (0.51, "are within sampling error"), (0.6, "disagree")]
 )
 def test_a_fitted_row_says_whether_it_agrees(ours, opening):
-    claim = Claim.sampled("claim", "source", "50.0%", ours, standard_error=0.01).fitted("We chose it.")
+    claim = AT.sampled("claim", "50.0%", ours, standard_error=0.01).fitted("We chose it.")
     assert (claim.verdict, claim.disagrees) == ("fitted", opening == "disagree")
     assert claim.note.startswith(f"The figures {opening}.")
     assert claim.note.endswith("We chose it.")
 
 
 def test_a_failed_statement_differs():
-    verdicts = [
-        Claim.statement("claim", "source", "< 1", "2", holds=holds).verdict for holds in (True, False)
-    ]
+    verdicts = [AT.statement("claim", "< 1", "2", holds=holds).verdict for holds in (True, False)]
     assert verdicts == ["reproduced", "differs"]
 
 
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Claim.exact("claim", "source", "1", 1).fitted(" "), "needs a comparison and a reason"),
-        (lambda: Claim.not_checkable("claim", "source", "1", note=""), "note is required"),
+        (lambda: AT.exact("claim", "1", 1).fitted(" "), "needs a comparison and a reason"),
+        (lambda: AT.not_checkable("claim", "1", note=""), "note is required"),
         (lambda: Claim("claim", "source", "1", "1", "close"), "verdict must be"),
-        (lambda: Claim.exact("claim", "source", "about 3", 3), "one number as printed"),
-        (lambda: Claim.exact("claim", "source", "3", float("nan")), "ours must be finite"),
-        (lambda: Claim.sampled("claim", "source", "3", 3, standard_error=-1), "standard_error"),
-        (lambda: Claim.draw("claim", "source", 3, 0, chances=[0.5]), "between 0 and the 1 trials"),
-        (lambda: Claim.draw("claim", "source", 0, 0, chances=[2]), "chances must"),
+        (lambda: AT.exact("claim", "about 3", 3), "one number as printed"),
+        (lambda: AT.exact("claim", "3", float("nan")), "ours must be finite"),
+        (lambda: AT.sampled("claim", "3", 3, standard_error=-1), "standard_error"),
+        (lambda: AT.draw("claim", 3, 0, chances=[0.5]), "between 0 and the 1 trials"),
+        (lambda: AT.draw("claim", 0, 0, chances=[2]), "chances must"),
     ],
 )
 def test_bad_claims_are_refused(make, message):

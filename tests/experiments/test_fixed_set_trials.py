@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from truegain.experiments.fixed_set.benches import chosen_pairs, load_bench, made_up
-from truegain.experiments.fixed_set.laws import simulated_pair
+from truegain.experiments.fixed_set.benches import chosen_pairs, load_bench, made_up, simulated_pair
 from truegain.experiments.fixed_set.trials import audit_pair, quick_audit, rank, season
 from truegain.experiments.fixed_set.tuning import overstatements
 

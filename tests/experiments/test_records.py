@@ -11,8 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays, scalar_dtypes
 from support import coin_study
 
 from truegain.experiments import records as records_module
-from truegain.experiments.audit import audit_folder
-from truegain.experiments.records import AuditError, encode, open_records, studies_folder, write_records
+from truegain.experiments.check_records import check_folder
+from truegain.experiments.records import RecordsError, encode, open_records, studies_folder, write_records
 
 VERSION_1 = Path(__file__).parent / "records_v1"
 
@@ -27,12 +27,12 @@ def edit_manifest(folder, **changes):
     (folder / "manifest.json").write_text(json.dumps(manifest | changes))
 
 
-def test_version_1_records_still_open_and_pass_the_audit():
+def test_version_1_records_still_open_and_pass_the_check():
     records = open_records(VERSION_1)
     assert records.study == "coins"
     assert records.protocol == {"biases": [0.3, 0.6], "tosses": 50}
     assert records["calibration.npz"]["heads"].sum(axis=1).tolist() == [13, 28]
-    assert audit_folder(VERSION_1, study=coin_study.STUDY, rerun=False) == []
+    assert check_folder(VERSION_1, study=coin_study.STUDY, rerun=False) == []
 
 
 @pytest.mark.parametrize(
@@ -46,18 +46,18 @@ def test_version_1_records_still_open_and_pass_the_audit():
 )
 def test_a_manifest_that_cannot_be_followed_is_refused(folder, changes, message):
     edit_manifest(folder, **changes)
-    with pytest.raises(AuditError, match=message):
+    with pytest.raises(RecordsError, match=message):
         open_records(folder)
 
 
 def test_a_missing_file_is_named(folder):
     (folder / "results.json").unlink()
-    with pytest.raises(AuditError, match=r"results\.json: cannot be read"):
+    with pytest.raises(RecordsError, match=r"results\.json: cannot be read"):
         open_records(folder)
 
 
 def test_asking_for_an_unknown_file_lists_the_known_ones():
-    with pytest.raises(AuditError, match=r"calibration\.npz, code\.json"):
+    with pytest.raises(RecordsError, match=r"calibration\.npz, code\.json"):
         open_records(VERSION_1)["other.json"]
 
 

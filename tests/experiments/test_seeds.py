@@ -25,13 +25,13 @@ def test_seeds_are_equal_only_for_equal_coordinates(first, second):
 def test_a_seed_depends_on_its_namespace_and_not_on_the_order_of_asking():
     forward, backward = Seeds("study"), Seeds("study")
     assert [forward.seed(i) for i in range(5)] == [backward.seed(i) for i in np.arange(5)[::-1]][::-1]
-    assert Seeds("other").seed(0) not in forward.issued.values()
+    assert Seeds("other").seed(0) not in forward.labels
 
 
 def test_the_same_coordinates_are_refused_a_second_time():
     seeds = Seeds("study")
     seeds.rng("run", 1)
-    with pytest.raises(ValueError, match="already have a seed"):
+    with pytest.raises(ValueError, match="would share"):
         seeds.seed("run", 1)
 
 
@@ -39,7 +39,7 @@ def test_a_collision_names_both_coordinates(monkeypatch):
     monkeypatch.setattr(seeds_module, "derive_seed", lambda *_: 7)
     seeds = Seeds("study")
     seeds.seed("a")
-    with pytest.raises(ValueError, match=r'\["b"\] and \["a"\] collide'):
+    with pytest.raises(ValueError, match=r'\["b"\] and \["a"\] would share'):
         seeds.seed("b")
 
 

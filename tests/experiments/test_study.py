@@ -12,7 +12,7 @@ from support import coin_study
 from support.tampering import alter
 
 from truegain.experiments import fingerprint
-from truegain.experiments.records import AuditError
+from truegain.experiments.records import RecordsError
 from truegain.experiments.study import Study, load_study
 
 TOY = """
@@ -25,13 +25,13 @@ from . import helper
 class Protocol:
     size: int = 1
 
-def run(protocol, seeds):
+def run(protocol, seeds, stored):
     with pathlib.Path(__file__).with_name("runs.log").open("a") as log:
         log.write("run ")
     time.sleep(float(os.environ.get("PAUSE", 0)))
     return {"results.json": protocol.size * helper.factor()}
 
-STUDY = Study("toy", Protocol(), run, lambda records: None)
+STUDY = Study("toy", Protocol(), run)
 """
 
 
@@ -133,7 +133,7 @@ def test_the_leftovers_of_a_killed_run_are_cleared(tmp_path):
 def test_damaged_records_are_reported_and_left_as_they_are():
     folder = coin_study.STUDY.records().folder
     alter(folder, "results.json", lambda rows: rows[0].update(rate=1.0), mend_manifest=False)
-    with pytest.raises(AuditError, match=r"results\.json: does not match its hash.*delete"):
+    with pytest.raises(RecordsError, match=r"results\.json: does not match its hash.*delete"):
         coin_study.STUDY.records()
 
 
@@ -155,9 +155,9 @@ def test_bad_changes_to_a_protocol_are_refused(changes, message):
 def test_a_protocol_must_be_frozen_and_flat():
     thawed = dataclasses.make_dataclass("Thawed", ["size"])(1)
     with pytest.raises(ValueError, match="frozen dataclass"):
-        Study("coins", thawed, coin_study.run, coin_study.audit)
+        Study("coins", thawed, coin_study.run)
     with pytest.raises(ValueError, match="only numbers, strings"):
-        Study("coins", coin_study.Protocol(biases=[0.5]), coin_study.run, coin_study.audit)
+        Study("coins", coin_study.Protocol(biases=[0.5]), coin_study.run)
 
 
 def test_an_unknown_study_lists_the_known_ones():

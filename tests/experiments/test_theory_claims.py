@@ -7,14 +7,8 @@ import numpy as np
 import pytest
 
 from truegain.certification.budgets import StrayWorld
-from truegain.experiments.claims import (
-    certification,
-    control_laws,
-    guarantees,
-    identification,
-    separation,
-    separation_proofs,
-)
+from truegain.experiments.claims import separation, theory
+from truegain.experiments.claims.claim import Passage
 from truegain.experiments.controls.protocol import Protocol
 from truegain.experiments.separation.decisions import audit_law
 from truegain.identification import cross_checks
@@ -40,6 +34,10 @@ def changed(module, name, change):
     return module, name, lambda *arguments, **options: change(right(*arguments, **options))
 
 
+def two_worlds():
+    return theory.two_worlds(Passage("", "Section 5"))
+
+
 SEPARATION_FAULTS = [
     leaning("-1/5", "1/10"),
     leaning("0", "3/5"),
@@ -50,32 +48,32 @@ SEPARATION_FAULTS = [
 ]
 FAULTS = {
     separation.algebra: SEPARATION_FAULTS,
-    separation_proofs.claims: [
+    separation.separation_proofs: [
         *SEPARATION_FAULTS,
-        (separation_proofs, "audit_law", lambda world: audit_law(world, np.zeros(64, int))),
+        (separation, "audit_law", lambda world: audit_law(world, np.zeros(64, int))),
     ],
-    identification.claims: [
+    theory.identification: [
         (
-            identification,
+            theory,
             "alarm",
             lambda: World(
                 Population([0.4, 0.6], [[0.8, 0.2], [0.2, 0.8]], [0, 0], [0, 1]), Channel(0.7, [0.5, 0.5])
             ),
         ),
-        changed(identification, "extreme_worlds", lambda ends: ends[::-1]),
+        changed(theory, "extreme_worlds", lambda ends: ends[::-1]),
         changed(cross_checks, "sharp_interval", lambda ends: replace(ends, low=-ends.high)),
     ],
-    certification.two_worlds: [
+    two_worlds: [
         changed(
-            certification.examples,
+            theory.examples,
             "indistinguishable_worlds",
             lambda pair: [StrayWorld(pair[1].population, [np.eye(2)] * 2)] * 2,
         )
     ],
-    control_laws.claims: [
+    theory.control_laws: [
         changed(Protocol, "grid_cells", lambda cells: [replace(cell, signal=0.99) for cell in cells]),
         changed(Protocol, "lag_cells", lambda cells: [Mislabelled(cell) for cell in cells]),
-        changed(control_laws, "binomtest", lambda test: type(test)(test.k, test.n, "less", 0, 1)),
+        changed(theory, "binomtest", lambda test: type(test)(test.k, test.n, "less", 0, 1)),
     ],
 }
 
@@ -89,9 +87,9 @@ def named(claims, verdict):
     return {claim.claim for claim in claims if claim.verdict == verdict}
 
 
-@pytest.mark.parametrize("rows", FAULTS, ids=lambda rows: rows.__module__.rpartition(".")[2])
+@pytest.mark.parametrize("rows", FAULTS, ids=lambda rows: rows.__name__)
 def test_every_reproduced_line_of_algebra_fails_under_some_fault(rows):
-    claims = rows()
+    claims = list(rows())
     assert not named(claims, "differs")
     unmoved = named(claims, "reproduced")
     assert unmoved
@@ -103,11 +101,11 @@ def test_every_reproduced_line_of_algebra_fails_under_some_fault(rows):
 
 
 def test_both_of_the_papers_bounds_fail_without_their_radius():
-    rows = [claim for claim in guarantees.claims() if claim.source.startswith("Theorem")]
+    rows = [claim for claim in theory.guarantees() if claim.source.startswith("Theorem")]
     assert [row.verdict for row in rows] == ["reproduced"] * 2
     assert all(row.control.startswith("Without the radius") and "fails" in row.control for row in rows)
 
 
 def test_only_the_copying_formula_differs():
-    [row] = [claim for claim in certification.claims() if claim.verdict == "differs"]
+    [row] = [claim for claim in theory.certification() if claim.verdict == "differs"]
     assert (row.source, row.ours) == ("Section 5", "0.021")

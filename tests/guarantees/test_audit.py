@@ -8,9 +8,15 @@ import pytest
 
 from truegain.auditing import Audit, AuditFamily
 from truegain.auditing.betting import Bettors, safe_guess, wealth_factor
-from truegain.auditing.pool import audit_order, check_draws, key_of
 from truegain.auditing.portable import log
-from truegain.auditing.sampling import draw_schedule, read_opinions, restrict
+from truegain.auditing.sampling import (
+    audit_order,
+    check_draws,
+    draw_schedule,
+    key_of,
+    read_opinions,
+    restrict,
+)
 from truegain.auditing.strategy import STRATEGIES, STRATEGY
 
 RULE = STRATEGIES[STRATEGY]

@@ -126,7 +126,10 @@ def test_the_sign_tests_are_exact_tails():
     table = tabulate([0, 0, 1, 1, 0], [1, 1, 0, 0, 0], [1, 0, 0, 1, 0], counts=[9, 2, 8, 1, 5])
     worst = max(sign_test(9, 1), sign_test(8, 2))
     for rule, p_value in [(paired_agreement, sign_test(17, 3)), (unrestricted_certificate, worst)]:
-        assert rule(table, alpha=1.001 * p_value) and not rule(table, alpha=0.999 * p_value)
+        assert [rule(table, alpha=each * p_value).verdict for each in (1.001, 0.999)] == [
+            "better",
+            "undecided",
+        ]
     assert not unrestricted_certificate(tabulate([0], [0], [0]))
 
 

@@ -78,7 +78,7 @@ def test_the_exact_chance_of_dropping_the_best_is_within_the_level():
     human = [[1, 1, 1, 0, 0], [1, 0, 0, 0.9, 1], [0, 1, 0, 1, 0.9], [0, 0, 1, 0.9, 0.9]]
     fixed_set = set_of(human, 1 - np.array(human))
     error = sum(
-        chance * (0 not in raced(fixed_set, human, alpha=0.45).left) for chance in every_order(fixed_set)
+        chance * (0 not in raced(fixed_set, human, alpha=0.45).systems) for chance in every_order(fixed_set)
     )
     assert 0 < error <= 0.45
 
@@ -128,7 +128,7 @@ def test_earlier_grades_that_are_all_wins_bias_nothing_unless_they_are_called_ra
         errors[False] += (
             audited(human, judged, human=tuple(np.where(picked, human, NAN)), rng=seed) == "better"
         )
-        as_sample = set_of(human, judged, picked, seed=seed, sample=picked)
+        as_sample = set_of(human, judged, picked, seed=seed, random=True)
         errors[True] += compared(as_sample, human, alpha=ALPHA).verdict == "better"
     assert holds_level(errors[False], RUNS, ALPHA)
     assert not holds_level(errors[True], RUNS, ALPHA)
@@ -142,9 +142,9 @@ def test_a_random_sample_that_left_out_the_missing_answers_does_not_hide_them():
         sample = np.isin(
             np.arange(120), np.random.default_rng(seed).choice(range(40, 120), 50, replace=False)
         )
-        for told in (missing, None):
-            fixed_set = set_of(human, judged, sample | missing, seed=seed, sample=sample, missing=told)
-            errors[told is None] += compared(fixed_set, human, alpha=ALPHA).verdict == "better"
+        for told in (missing, False):
+            fixed_set = set_of(human, judged, sample, seed=seed, missing=told, random=True)
+            errors[told is False] += compared(fixed_set, human, alpha=ALPHA).verdict == "better"
     assert errors[False] <= 8 < 20 < errors[True]
 
 
@@ -171,7 +171,7 @@ def test_the_interval_the_slices_and_the_tolerance_hold():
         (low, high), leads = comparison.bounds, human[1] - human[0]
         errors.update(low=low > 0.2, high=high < 0.2, close=comparison.reason == "within tolerance")
         errors.update(slice=comparison.bounds_within(members, ALPHA)[0] > leads[members].mean())
-        errors.update(estimate=comparison.estimate > 0.2)
+        errors.update(estimate=comparison.estimate()[0] > 0.2)
     assert all(holds_level(errors[claim], RUNS, ALPHA) for claim in ("low", "high", "close", "slice"))
     assert not holds_level(errors["estimate"], RUNS, ALPHA)
 
@@ -184,7 +184,7 @@ def test_the_best_survives_a_judge_that_hates_it_and_the_scores_hold_together():
         fixed_set = set_of(human, judged, seed=seed)
         race = raced(fixed_set, human, alpha=ALPHA)
         bounds = np.array([race.score(system)[0] for system in range(6)])
-        errors.update(dropped=0 not in race.left)
+        errors.update(dropped=0 not in race.systems)
         errors.update(
             scores=bool(
                 (

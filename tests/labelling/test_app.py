@@ -15,7 +15,7 @@ from support.labelling import SECRETS, Labeller, audit_of, start, true_picks, wr
 
 from truegain.labelling.app import make_app
 from truegain.labelling.desk import UNDO_SECONDS, Desk
-from truegain.workflows.audit_label import label_audit, run_demo
+from truegain.workflows.audit_label import open_page, run_demo
 
 
 def opposite(card):
@@ -152,13 +152,13 @@ def test_a_request_needs_the_token_and_the_pages_own_origin(desk, headers):
 
 def test_the_address_survives_a_restart_and_is_not_in_the_audit_file():
     audit = audit_of("poor", "good")
-    first = label_audit(audit, port=0, wait=False)
+    first = open_page(audit, port=0)
     assert first.address in first._repr_html_() and "Labelling" in fetch(first.address)
-    with label_audit(audit, wait=False) as second:
+    with open_page(audit) as second:
         assert (second.address, first.running) == (first.address, False)
         assert "Labelling" in fetch(second.address)
     base, token = first.address.split("?token=")
-    with label_audit(audit, port=0, new_token=True, wait=False) as third:
+    with open_page(audit, port=0, new_token=True) as third:
         assert third.address.startswith(base) and token not in third.address
     assert token.encode() not in audit.read_bytes()
     (kept,) = Path("state").rglob("*.json")
@@ -168,18 +168,18 @@ def test_the_address_survives_a_restart_and_is_not_in_the_audit_file():
 
 def test_a_port_that_is_taken_is_refused_if_named_and_otherwise_replaced():
     audit = audit_of("poor", "good")
-    with label_audit(audit, port=0, wait=False) as page:
+    with open_page(audit, port=0) as page:
         port = urlsplit(page.address).port
     with socket.create_server(("127.0.0.1", port)):
         with pytest.raises(ValueError, match="cannot be served"):
-            label_audit(audit, port=port, wait=False)
-        with label_audit(audit, port=0, wait=False) as page:
+            open_page(audit, port=port)
+        with open_page(audit, port=0) as page:
             assert "new address" in repr(page)
 
 
 def test_the_page_is_served_even_if_its_address_cannot_be_kept():
     Path("state").write_text("not a folder")
-    with label_audit(audit_of("poor", "good"), port=0, wait=False) as page:
+    with open_page(audit_of("poor", "good"), port=0) as page:
         assert "could not be saved" in repr(page) and "Labelling" in fetch(page.address)
 
 

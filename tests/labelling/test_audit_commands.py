@@ -357,7 +357,9 @@ def retried():
 
 def lost_text():
     return write_logs(
-        edit=lambda system, row: row | {"answer": ""} if not system and row["topic"] == "rare" else row
+        edit=lambda system, row: (
+            row | {"answer": "", JUDGE: 1} if not system and row["topic"] == "rare" else row
+        )
     )
 
 

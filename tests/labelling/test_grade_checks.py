@@ -94,7 +94,7 @@ def test_a_class_follows_its_text():
         start_audit(table, "a.audit", incumbent="old", candidate="new", report="judge", human=gold)
 
 
-@pytest.mark.parametrize("grades", [("Right", "Wrong"), ("pass", "partial", "FAIL")])
+@pytest.mark.parametrize("grades", [("Right", "Wrong"), ("pass", "partial", "FAIL"), ("C", "P", "I")])
 def test_a_scale_of_known_words_cannot_be_upside_down(grades):
     with pytest.raises(ValueError, match="worst to best"):
         start_audit(model(), "a.audit", at_least=0.5, grades=grades)

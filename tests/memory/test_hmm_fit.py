@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
-from truegain.memory.hmm_fit import HiddenMarkovModel, fit_hmm, random_model
+from truegain.memory.hmm import HiddenMarkovModel, fit_hmm, random_model
 
 ACCURACIES = np.array([0.9, 0.7, 0.8])
 

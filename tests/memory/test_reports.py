@@ -50,7 +50,6 @@ def test_each_root_counts_once_per_snapshot():
         ("accuracies", lambda: Sources(accuracies=(0.5, 1.5))),
         ("accuracies", lambda: Sources(accuracies=(0.5,) * 11).snapshot_law()),
         ("copy_probability", lambda: Sources(accuracies=(0.5, 0.5), copy_probability=-1)),
-        ("copied_source", lambda: Sources(accuracies=(0.5, 0.5), copied_source=2)),
         ("states", lambda: COPYING.draw([0, 2], np.random.default_rng(0))),
         ("values", lambda: Reports(np.zeros((1, 2)), np.zeros((1, 2)), np.arange(2))),
         ("roots", lambda: Reports(np.zeros((1, 1, 2)), np.full((1, 1, 2), 2), np.arange(2))),

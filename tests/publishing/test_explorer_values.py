@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import truegain
-from truegain.publishing.explorers import audit, records
+from truegain.publishing.explorers import records, replays
 from truegain.publishing.explorers.bias import BIAS, SIGNAL, WIN_RATE, bias_explorer
 
 
@@ -52,14 +52,16 @@ def test_a_candidate_with_no_gain_is_refused():
 
 
 def test_a_replay_shows_the_audit_as_it_stood_after_so_many_labels():
-    law = audit.votes(0.5, -12)
+    law = replays.votes(0.5, -12)
     assert law.gain == pytest.approx(-0.12)
-    results = audit.replay(law, 0.05, seed=0)
-    assert [result.labels for result in results] == [min(n, results[-1].labels) for n in audit.LABELS.values]
-    assert [result.finished for result in results] == [n >= results[-1].labels for n in audit.LABELS.values]
+    results = replays.replay(law, 0.05, seed=0)
+    assert [result.labels for result in results] == [
+        min(n, results[-1].labels) for n in replays.LABELS.values
+    ]
+    assert [result.finished for result in results] == [n >= results[-1].labels for n in replays.LABELS.values]
 
 
 def test_the_judge_changes_and_the_votes_do_not():
-    laws = [audit.votes(quality, 12) for quality in audit.QUALITY.values]
+    laws = [replays.votes(quality, 12) for quality in replays.QUALITY.values]
     drawn = [law.difference[law.draw(500, np.random.default_rng(0))] for law in laws]
     assert (np.array(drawn) == drawn[0]).all()

@@ -117,6 +117,7 @@ def test_an_agents_grade_does_not_follow_its_last_words():
         ({"id": ["b", "b"], "system": ["old", "new"], "grade": [0, 1]}, "two grades"),
         ({"id": ["a"], "grade": [1]}, "2 different answers"),
         ({"id": ["a"], "system": ["third"], "grade": [1]}, "none of the 1 grade"),
+        ({"id": ["a"], "third_answer": ["z"], "grade": [1]}, "none of the 1 grade"),
         ({"id": ["a"], "mark": [1]}, "no column 'grade'"),
     ],
 )

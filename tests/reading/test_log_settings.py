@@ -57,6 +57,12 @@ def test_inspect_grading_that_changed_blocks(edited, change, code):
     assert codes([INSPECT, edited(INSPECT, change)], score="includes") == {code}
 
 
+@pytest.mark.parametrize(("name", "found"), [("max_attempts", {"different-conditions"}), ("style", set())])
+def test_a_task_argument_blocks_if_it_is_about_the_measurement(edited, name, found):
+    paths = [edited(INSPECT, lambda log, k=k: log["eval"].update(task_args={name: k})) for k in (1, 5)]
+    assert codes(paths, score="includes") == found
+
+
 @pytest.mark.parametrize(("values", "rises"), [("CI", True), ((0.2, 0.9), None)])
 def test_a_custom_scorer_is_known_to_rise_only_if_it_says_correct_or_incorrect(edited, values, rises):
     def change(log):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from truegain.core.transcript import Response
-from truegain.reading import score_columns
+from truegain.reading import table as table_module
 
 PAIR = {"incumbent": "old", "candidate": "new"}
 
@@ -144,7 +144,7 @@ def test_what_could_mislead_is_a_blocker(read, tables, settings, code):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(score_columns, "MOST_RUNS", 2)
+    monkeypatch.setattr(table_module, "MOST_RUNS", 2)
     with pytest.raises(ValueError, match="the limit"):
         read(*["id,score|1,0|2,0|3,0"] * 2)
 

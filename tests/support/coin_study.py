@@ -14,23 +14,19 @@ class Protocol:
     tosses: int = 50
 
 
-def toss(task):
-    bias, tosses, seed = task
+def toss(bias, tosses, seed):
     return np.random.default_rng(seed).random(tosses) < bias
 
 
-def summarise(protocol, heads):
-    return [{"bias": bias, "rate": row.mean()} for bias, row in zip(protocol.biases, heads, strict=True)]
+def run(protocol, seeds, stored):
+    biases = protocol.biases
+    if stored:
+        heads = stored["calibration.npz"]["heads"]
+    else:
+        streams = [seeds.seed("coin", bias) for bias in biases]
+        heads = np.array(parallel_map(toss, biases, [protocol.tosses] * len(biases), streams))
+    results = [{"bias": bias, "rate": row.mean()} for bias, row in zip(biases, heads, strict=True)]
+    return {"calibration.npz": {"heads": heads}, "results.json": results}
 
 
-def run(protocol, seeds):
-    tasks = [(bias, protocol.tosses, seeds.seed("coin", bias)) for bias in protocol.biases]
-    heads = np.array(parallel_map(toss, tasks))
-    return {"calibration.npz": {"heads": heads}, "results.json": summarise(protocol, heads)}
-
-
-def audit(records):
-    records.expect("results.json", summarise(records.protocol, records["calibration.npz"]["heads"]))
-
-
-STUDY = Study("coins", Protocol(), run, audit)
+STUDY = Study("coins", Protocol(), run)

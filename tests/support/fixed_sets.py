@@ -1,44 +1,54 @@
 """Fixed sets whose grades are known, and programs that answer for the people. NaN is "cannot tell"."""
 
+from copy import deepcopy
+
 import numpy as np
 
 from truegain.auditing.elimination import Elimination
 from truegain.auditing.fixed_set import FixedSet
-from truegain.auditing.set_comparison import SetComparison
+from truegain.auditing.grades import GradeBook, Question
+from truegain.auditing.set_contest import SetContest
 
 
-def set_of(human, judged, known=False, same=None, seed=0, **options):
+def set_of(human, judged, known=False, same=None, seed=0, missing=False, random=False):
     human = np.asarray(human, float)
-    known = np.broadcast_to(known, human.shape)
-    exact = known & ~np.isnan(human)
-    same = np.arange(len(human)) if same is None else np.asarray(same)
-    scores = np.asarray(judged, float)[..., None]
-    return FixedSet(
-        scores, np.where(exact, human, 0), np.where(exact, human, 1), known, same, seed=seed, **options
-    )
+    low, high = (np.where(known, np.nan_to_num(human, nan=end), np.nan) for end in (0, 1))
+    same = np.arange(len(human))[:, None] if same is None else same
+    book = GradeBook(Question(0.05), low, high, *np.broadcast_arrays(missing, same, human)[:2])
+    return FixedSet(book, np.asarray(judged, float)[..., None], seed, random=random)
 
 
-def answer(engine, human, row):
-    grades = {system: float(human[system][row]) for system in engine.ungraded(row)}
-    engine.record(
-        row, {system: (0, 1) if np.isnan(each) else (each, each) for system, each in grades.items()}
-    )
+def asking(fixed_set, alpha=0.05, **question):
+    """A copy with a book of its own, so that one set can be audited many times."""
+    fixed_set = deepcopy(fixed_set)
+    fixed_set.book.question = Question(alpha, **question)
+    return fixed_set
 
 
-def compared(fixed_set, human, *, to_the_end=False, alpha=0.05, **options):
-    comparison = SetComparison(fixed_set, 1, alpha=alpha, **options)
+def answer(contest, human, row, systems=None):
+    """Grade what a row lacks, and return those systems."""
+    systems = contest.book.ungraded(systems or contest.systems, row)
+    grades = {each: "cannot tell" if np.isnan(human[each][row]) else human[each][row] for each in systems}
+    contest.book.record(row, grades, range(len(human)), row)
+    contest.notice(row)
+    return systems
+
+
+def finished(contest, human):
+    while rows := contest.next_rows(1):
+        answer(contest, human, rows[0])
+    return contest
+
+
+def compared(fixed_set, human, *, to_the_end=False, **question):
+    comparison = SetContest(asking(fixed_set, **question), 1)
     if to_the_end:
         comparison.go_on()
-    while rows := comparison.next_rows(1):
-        answer(comparison, human, rows[0])
-    return comparison
+    return finished(comparison, human)
 
 
-def raced(fixed_set, human, *, alpha=0.05, **options):
-    race = Elimination(fixed_set, alpha=alpha, **options)
-    while (row := next(race.wanted_rows(), None)) is not None:
-        answer(race, human, row)
-    return race
+def raced(fixed_set, human, **question):
+    return finished(Elimination(asking(fixed_set, **question)), human)
 
 
 def right_or_wrong(accuracies, items, seed=0):

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from support.built_book import ROOT
 
 from truegain.publishing import notebook
-from truegain.publishing.pipeline.project import read_chapter
+from truegain.publishing.pipeline.chapter import read_chapter
 
 _ROLE = re.compile(r"\{glue:(?:text|md)\}`([^`:]*):?([^`]*)`")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truegain.transport.costs import Plan
+from truegain.transport.cells import Plan
 
 cents = st.integers(0, 10_000)
 

@@ -60,3 +60,13 @@ def test_rows_left_out_block_only_if_they_could_hold_the_gain(codes, lost, expec
 def test_a_repeating_id_blocks_only_if_the_verdict_needs_independent_rows(codes, ids, expected):
     rows = [[f"T{k % ids}", *row[1:]] for k, row in enumerate(upgrade())]
     assert codes(rows, report="judge", id="id") == expected
+
+
+@pytest.mark.parametrize("judges", [["judge", "truth"], ["truth", "judge"]])
+def test_any_judge_of_a_panel_can_show_that_the_gold_rows_were_chosen(codes, judges):
+    rng = np.random.default_rng(0)
+    new, right, aimless = rng.integers(2, size=(3, 2000))
+    truth = np.where(right, new, 1 - new)
+    gold = np.where(right & (np.arange(2000) < 400), truth.astype(str), "")
+    rows = list(zip(range(2000), 1 - new, new, aimless, truth, gold, strict=True))
+    assert codes(rows, [*HEADER, "checked"], report=judges, gold="checked") == ["not-random"]

@@ -13,11 +13,6 @@ FROZEN = Path(__file__).parents[1] / "cli"
 TABLE = FROZEN / "version_1/table.csv"
 
 
-@pytest.fixture(autouse=True)
-def _folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def certified(rows, *options):
     status = truegain("certify", write_csv("t.csv", rows), *COLUMNS, "--receipt", "r.json", *options).status
     return status, load_receipt("r.json")

@@ -7,13 +7,10 @@ guarantee; the rest only chooses the bets.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truegain.auditing.portable import log
-from truegain.auditing.sampling import Flags, Floats, Opinions, Schedule
+from truegain.auditing.sampling import Flags, Floats, Indices, Opinions, Schedule
 from truegain.auditing.strategy import Strategy
-
-Indices = NDArray[np.intp]
 
 BETTER, WORSE = 0, 1
 _SIDES = np.array([[1.0], [-1.0]])  # the bettor on "worse" is the bettor on "better" with every sign turned

@@ -4,16 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truegain.auditing.betting import Indices
-from truegain.auditing.sampling import Flags, Floats
-from truegain.core.gate import Blocker
+from truegain.auditing.sampling import Flags, Floats, Indices
 
 _FEWEST_LABELS = 10
-REVERSED_GRADES = Blocker(
-    "reversed-grades",
-    "People's grades run against every judge's scores. Unless the judge is badly wrong, the grades are the "
-    "wrong way round: check which end of the scale is the better one.",
-)
 
 
 @dataclass(frozen=True)
@@ -86,18 +79,3 @@ def summarise_judge(
     return JudgeSummary(
         gain, flattery, agreement, float(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()))
     )
-
-
-def opposes(claimed: Floats, said: Floats, seen: Floats) -> bool | None:
-    """Whether people's grades look like a judge's turned upside down. None if the judge never takes a side.
-
-    A reversed scale can reach a verdict in six labels, so a few contradictions suffice when the judge plainly
-    finds the candidate worse. Otherwise they must be far beyond what a judge that guesses would give.
-    """
-    sides = np.sign(np.nan_to_num(said)) * np.sign(seen)
-    against, along = int((sides < 0).sum()), int((sides > 0).sum())
-    if not against + along:
-        return None
-    if np.nansum(claimed) < -2 * np.sqrt(np.nansum(claimed * claimed)):
-        return against >= 2 * along + 2
-    return bool(against - along >= 3 * np.sqrt(against + along))

@@ -10,17 +10,10 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import ndtri, softmax
 
-from truegain.auditing.pool import (
-    ItemIds,
-    Question,
-    Seed,
-    as_flags,
-    as_judge_scores,
-    as_seed,
-    audit_order,
-    number_within,
-)
-from truegain.auditing.sampling import Floats
+from truegain.auditing.arguments import ItemIds, Seed, number_within
+from truegain.auditing.design import Design
+from truegain.auditing.grades import Question
+from truegain.auditing.sampling import Floats, audit_order
 from truegain.auditing.simulation import Population, SimulatedAudits, simulate_audits, size_for_power
 from truegain.core.checks import check_fraction, check_level
 from truegain.core.gate import Gate
@@ -129,7 +122,7 @@ def plan_audit(
         >>> plan_audit(old, new, gain=0.02).summary().headline
         'These items are too few'
     """
-    question, seed = Question.checked(alpha, margin, score_range), as_seed(rng)
+    question = Question(alpha, score_range, margin)
     power, agreement = check_level(power, "power"), check_fraction(agreement, "agreement")
     gain = number_within(gain, "gain", -question.width, question.width)
     if gain <= -question.margin:
@@ -140,12 +133,18 @@ def plan_audit(
         raise ValueError(
             "incumbent must hold scores: there is no plan for a bar, and its audit needs no budget"
         )
-    old = as_judge_scores(incumbent, "incumbent")
-    columns = {"incumbent": incumbent, "candidate": candidate, "identical": identical, "clusters": clusters}
-    ids = ItemIds(len(old), columns)
-    new = as_judge_scores(candidate, "candidate", old.shape)
-    same = as_flags(identical, len(old), "identical")
-    order = audit_order(len(old), clusters, seed)
+    scores, none = {"incumbent": incumbent, "candidate": candidate}, dict.fromkeys(("old", "new"))
+    design = Design(
+        question,
+        scores,
+        human=none,
+        missing=none,
+        identical={"identical": identical},
+        clusters=clusters,
+        rng=rng,
+    )
+    (old, new), ids, same, seed = design.scores, design.ids, design.book.identical[1], design.seed
+    order = audit_order(len(old), design.clusters, seed)
     rows = order[~same[order]]
     # Identical answers are left out, and the gain and margin are spread over the other items.
     scale = question.width * len(rows) / len(order)
@@ -181,14 +180,15 @@ def plan_audit(
     budget = size_for_power(
         lambda size: simulate(size).better.mean(), start=start, most=most, power=power, alpha=alpha
     )
-    audits, uncapped = simulate(budget), simulate(None)
-    reached = float(audits.better.mean())
+    # The search is noisy, and may end a little short.
+    while (reached := float((audits := simulate(budget)).better.mean())) < power and budget < most:
+        budget = min(budget + budget // 20 + 1, most)
+    uncapped = simulate(None)
     basis = f"People confirm the judge's difference on about {percent(agreement)} of items."
     if seen:
         basis = f"People answer as they did on the pilot's {counted(len(seen), 'item')}."
-    enough = budget < most or reached >= power
     return AuditPlan(
-        budget if enough else None,
+        budget if reached >= power else None,
         float(audits.labels.mean()),
         reached,
         gain,
@@ -209,7 +209,10 @@ def _pilot_differences(
     for item, grades in pilot.items():
         if np.shape(grades) != (2,):
             raise ValueError(f"pilot needs two grades for each item, got {item!r}: {grades!r}")
-        old, new = (question.grade(grade, f"a pilot grade for item {item}") for grade in grades)
+        old, new = (
+            number_within(grade, f"a pilot grade for item {item}", question.low, question.high)
+            for grade in grades
+        )
         differences[ids.row(item)] = (new - old) / question.width
     return differences
 

@@ -7,8 +7,8 @@ last label is known in advance, it can pace itself to end with 1 or with nothing
 import numpy as np
 from scipy.special import bdtrik, gammaln
 
-from truegain.auditing.betting import Indices, Regression
-from truegain.auditing.sampling import Flags, Floats
+from truegain.auditing.betting import Regression
+from truegain.auditing.sampling import Flags, Floats, Indices
 
 # These make the strategy "sample-1". They bear on the width of an interval, never on its validity.
 _SLOPE, _SLOPE_DOUBT = 0.45, 0.25

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from truegain.core.gate import Gate
-from truegain.core.interval import Interval
-from truegain.core.results import Result, Verdict
+from truegain.auditing.result import QUESTIONS, GradedResult
+from truegain.core.results import Verdict
 from truegain.core.settings import setting
 from truegain.core.summary import Bar, ScoreChart, Summary, Table
 from truegain.core.wording import between, counted, figure, named, percent
 
 
 @dataclass(frozen=True)
-class RankingResult(Result):
+class RankingResult(GradedResult):
     """Where a ranking stands. It is accepted when one model is left, or the rest are within the tolerance.
 
     Attributes:
@@ -39,44 +38,20 @@ class RankingResult(Result):
     """
 
     best: tuple[str, ...]
-    finished: bool
-    reason: str
-    scores: Mapping[str, Interval]
     estimates: Mapping[str, float | None]
     dropped: Mapping[str, int]
-    labels: int
     grades: int
-    reused: int
-    cannot_tell: int
-    budget: int | None
-    items: int
-    alpha: float
-    tolerance: float
-    score_range: tuple[float, float]
-    higher_is_better: bool
-    strategy: str
-    assumptions: tuple[str, ...]
-
-    @property
-    def n(self) -> int:
-        """The number of items."""
-        return self.items
 
     @property
     def verdict(self) -> Verdict:
         """``"better"`` once the best is found, to within the tolerance, and until then ``"undecided"``."""
         return "better" if self.reason in ("one left", "within tolerance") else "undecided"
 
-    @property
-    def gate(self) -> Gate:
-        """What decides whether to ship. Its ``status`` is the command's exit status."""
-        return Gate(self.verdict == "better", self.reason != "labels wanted", self.blockers)
-
     def summary(self) -> Summary:
         """The result in words, with a table and a chart of the scores."""
         headline, statement, next_step = self._finding()
         reused = f", and {self.reused:,} from before" if self.reused else ""
-        budget = "" if self.budget is None else f" of a budget of {self.budget:,}"
+        grades = f"{self.grades:,} new{reused}, of {counted(self.items * len(self.scores), 'answer')}"
         doubts = (
             f"Missing, or impossible to grade: {counted(self.cannot_tell, 'answer')}. Each counts against "
             "whichever claim is made, and as a middling grade in the estimates."
@@ -88,17 +63,7 @@ class RankingResult(Result):
         return Summary(
             headline,
             statement,
-            facts=[
-                (
-                    "Question",
-                    "This set: what people would say if they graded all of these items, and no others",
-                ),
-                ("Labels", f"{self.labels:,}{budget}, from {counted(self.items, 'item')}"),
-                (
-                    "Grades",
-                    f"{self.grades:,} new{reused}, of {counted(self.items * len(self.scores), 'answer')}",
-                ),
-            ],
+            facts=[("Question", QUESTIONS["set"]), self._labels(), ("Grades", grades)],
             notes=[doubts] * bool(self.cannot_tell),
             assumptions=self.assumptions,
             next_step=next_step,
@@ -108,10 +73,6 @@ class RankingResult(Result):
             gate=self.gate,
             actions=(f"Ship {self._left('or')}", "Do not ship: no model is shown best"),
         )
-
-    @property
-    def _scale(self) -> int:
-        return 100 if self.score_range == (0, 1) else 1
 
     @property
     def _axis(self) -> str:
@@ -124,23 +85,17 @@ class RankingResult(Result):
         return f"{', '.join(others)} {conjunction} {last}" if others else last
 
     def _finding(self) -> tuple[str, str, str]:
-        risk = (
-            f"Whatever the judge's faults, the chance of saying so falsely is at most {percent(self.alpha)}."
-        )
+        shown = "People's grades show that"
         if self.reason == "one left":
             claim = f"no other model is better than {self._left('and')} on these items"
-            return "Best on these items", f"People's grades show that {claim}. {risk}", ""
+            return "Best on these items", f"{shown} {claim}. {self._risk}", ""
         if self.reason == "within tolerance":
             gap = f"{self.tolerance * self._scale:g}" + " percentage points" * (self._scale == 100)
             claim = f"{self._left('and')} are each within {gap} of the best on these items"
-            return "Within the tolerance of the best", f"People's grades show that {claim}. {risk}", ""
-        statement = f"The best on these items is {self._left('or')}. {risk}"
+            return "Within the tolerance of the best", f"{shown} {claim}. {self._risk}", ""
+        statement = f"The best on these items is {self._left('or')}. {self._risk}"
         if self.reason == "labels wanted":
-            most = min(self.items, self.budget or self.items) - self.labels
-            step = (
-                f"Check more items: at most {max(most, 1):,}, and often far fewer. You may pause at any time."
-            )
-            return "Labels wanted", statement, step
+            return "Labels wanted", statement, self._check_more()
         if self.reason == "budget spent":
             return "Undecided", f"{statement} The budget is spent.", "To go on, extend the budget."
         step = f"To accept any model close to the best, reuse these grades with a {setting('tolerance')}."
@@ -148,7 +103,8 @@ class RankingResult(Result):
             return "Undecided", f"{statement} No further grade could part them.", step
         return (
             "Level on these items",
-            f"{self._left('and')} have exactly the same mean grade, and no other model is better. {risk}",
+            f"{self._left('and')} have exactly the same mean grade, and no other model is better. "
+            f"{self._risk}",
             step,
         )
 

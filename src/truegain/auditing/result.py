@@ -1,7 +1,7 @@
 """The result of an audit, and its words."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass
 
 from truegain.auditing.judges import JudgeSummary
 from truegain.core.gate import Gate
@@ -12,7 +12,7 @@ from truegain.core.slices import Slice, slice_table
 from truegain.core.summary import Bar, IntervalChart, Names, Summary, Table, Tone
 from truegain.core.wording import between, counted, figure, percent
 
-_QUESTIONS = {
+QUESTIONS = {
     "population": "The population: items like these, including ones not yet seen",
     "set": "This set: what people would say if they graded all of these items, and no others",
 }
@@ -25,7 +25,55 @@ _WHY_STOPPED = {
 
 
 @dataclass(frozen=True)
-class AuditResult(Result):
+class GradedResult(Result):
+    """What the results of an audit and of a ranking share."""
+
+    finished: bool
+    reason: str
+    labels: int
+    reused: int
+    cannot_tell: int
+    budget: int | None
+    items: int
+    alpha: float
+    tolerance: float
+    score_range: tuple[float, float]
+    higher_is_better: bool
+    strategy: str
+    scores: Mapping[str, Interval]
+    assumptions: tuple[str, ...]
+
+    @property
+    def n(self) -> int:
+        """The number of independent items."""
+        return self.items
+
+    @property
+    def gate(self) -> Gate:
+        """What decides whether to ship. Its ``status`` is the command's exit status."""
+        return Gate(self.verdict == "better", self.reason != "labels wanted", self.blockers)
+
+    @property
+    def _scale(self) -> int:
+        return 100 if self.score_range == (0, 1) else 1
+
+    @property
+    def _risk(self) -> str:
+        return (
+            f"Whatever the judge's faults, the chance of saying so falsely is at most {percent(self.alpha)}."
+        )
+
+    def _labels(self, reused: str = "") -> tuple[str, str]:
+        budget = "" if self.budget is None else f" of a budget of {self.budget:,}"
+        return "Labels", f"{self.labels:,}{reused}{budget}, from {counted(self.items, 'item')}"
+
+    def _check_more(self, reused: int = 0) -> str:
+        most = max(min(self.items, self.budget or self.items) - self.labels - reused, 1)
+        return f"Check more items: at most {most:,}, and often far fewer. You may pause at any time."
+
+
+@dataclass(frozen=True)
+class AuditResult(GradedResult):
     """Where an audit stands. It may be read at any time.
 
     A gain is the candidate's mean grade minus the incumbent's or the bar, or the reverse if lower is better.
@@ -64,41 +112,17 @@ class AuditResult(Result):
     """
 
     verdict: Verdict
-    finished: bool
-    reason: str
     interval: Interval
     estimate: float | None
-    labels: int
-    budget: int | None
     next_budget: int | None
-    items: int
-    alpha: float
     margin: float
-    score_range: tuple[float, float]
-    strategy: str
     judges: tuple[JudgeSummary, ...]
     labels_saved: int | None
-    assumptions: tuple[str, ...]
     scope: str
     bar: float | None
-    higher_is_better: bool
-    tolerance: float
-    reused: int
     graded_before: int
-    cannot_tell: int
     graded_gain: Interval | None
-    scores: Mapping[str, Interval]
-    slices: Mapping[Hashable, tuple[Slice, ...]] = field(default_factory=dict)
-
-    @property
-    def n(self) -> int:
-        """The number of independent items."""
-        return self.items
-
-    @property
-    def gate(self) -> Gate:
-        """What decides whether to ship. Its ``status`` is the command's exit status."""
-        return Gate(self.verdict == "better", self.finished or self.reason != "labels wanted", self.blockers)
+    slices: Mapping[Hashable, tuple[Slice, ...]]
 
     def summary(self, names: Names | None = None, judges: Sequence[str] = ()) -> Summary:
         """The result in words, with the names of the models and of each judge if they are given."""
@@ -127,10 +151,6 @@ class AuditResult(Result):
         )
 
     @property
-    def _scale(self) -> int:
-        return 100 if self.score_range == (0, 1) else 1
-
-    @property
     def _unit(self) -> str:
         return (
             "percentage points"
@@ -148,7 +168,7 @@ class AuditResult(Result):
 
     def _facts(self, names: Names) -> list[tuple[str, str]]:
         level = f"({percent(1 - 2 * self.alpha)} confidence)"
-        facts = [("Question", _QUESTIONS[self.scope])]
+        facts = [("Question", QUESTIONS[self.scope])]
         if self.scope == "population" or self.graded_gain is None:
             facts.append((self._gain, f"{between(*self.interval, scale=self._scale)} {self._unit} {level}"))
         if self.graded_gain is not None:
@@ -160,9 +180,7 @@ class AuditResult(Result):
             whose = names.of("incumbent" if role == "incumbent" else "candidate")
             ends = between(*score, scale=self._scale, signed=False) + "%" * (self._scale == 100)
             facts.append((f"Mean grade of {whose}", f"{ends} {level}"))
-        reused = f" new and {self.reused:,} reused" if self.reused else ""
-        budget = "" if self.budget is None else f" of a budget of {self.budget:,}"
-        facts.append(("Labels", f"{self.labels:,}{reused}{budget}, from {counted(self.items, 'item')}"))
+        facts.append(self._labels(f" new and {self.reused:,} reused" if self.reused else ""))
         if self.labels_saved is not None:
             saved = f"about {self.labels_saved:,}" if self.labels_saved > 0 else "none"
             facts.append(("Labels saved by the judge", saved))
@@ -186,7 +204,7 @@ class AuditResult(Result):
 
     def _claims(self, names: Names) -> tuple[str, str]:
         """What "better" and "worse" say of the candidate."""
-        margin = f"{self.margin * self._scale:g} {self._unit}"
+        margin = f"{self.margin * self._scale:g}" + f" {self._unit}" * (self._scale == 100)
         if self.bar is None:
             good, bad = (f"{word} than {names.of('incumbent')}" for word in ("better", "worse"))
         else:
@@ -202,79 +220,60 @@ class AuditResult(Result):
         candidate, (good, bad) = names.of("candidate"), self._claims(names)
         where = " on these items" if self.scope == "set" else ""
         checks = f"People's grades of {counted(self.labels + self.reused, 'item')}"
-        risk = (
-            f"Whatever the judge's faults, the chance of saying so falsely is at most {percent(self.alpha)}."
-        )
+        shown = f"{checks} show that {candidate} is"
         if self.verdict == "better":
             claim = (
                 "within the margin" if self.margin else "better" if self.bar is None else "to meet the bar"
             )
-            return (
-                f"Certified {claim}{where}",
-                f"{checks} show that {candidate} is {good}{where}. {risk}",
-                "good",
-            )
+            return f"Certified {claim}{where}", f"{shown} {good}{where}. {self._risk}", "good"
         if self.verdict == "worse":
             claim = "worse" if self.bar is None else "to miss the bar"
-            return f"Shown {claim}{where}", f"{checks} show that {candidate} is {bad}{where}. {risk}", "bad"
-        risk = f"The chance of a false approval is held to {percent(self.alpha)}."
+            return f"Shown {claim}{where}", f"{shown} {bad}{where}. {self._risk}", "bad"
+        headline = "Undecided"
         if self.reason == "labels wanted":
-            return (
+            headline, statement = (
                 "Labels wanted",
-                f"It is too early to say whether {candidate} is {good}{where}. {risk}",
-                "neutral",
+                f"It is too early to say whether {candidate} is {good}{where}.",
             )
-        if self.reason == "within tolerance":
+        elif self.reason == "within tolerance":
             close = f"within {self.tolerance * self._scale:g} {self._unit} of zero"
-            return "Within the tolerance", f"{checks} show that the gain{where} is {close}. {risk}", "neutral"
-        if self.scope == "set" and self.graded_gain is not None and not self.cannot_tell:
-            return (
-                "Level on these items",
-                f"With every item graded, {candidate} is neither {good} nor {bad}. {risk}",
-                "neutral",
-            )
-        statement = (
-            f"{checks} do not settle whether {candidate} is {good}{where}. That is no evidence of harm."
+            headline, statement = "Within the tolerance", f"{checks} show that the gain{where} is {close}."
+        elif self.scope == "set" and self.graded_gain is not None and not self.cannot_tell:
+            headline = "Level on these items"
+            statement = f"With every item graded, {candidate} is neither {good} nor {bad}."
+        else:
+            unsettled = f"{checks} do not settle whether {candidate} is {good}{where}."
+            statement = f"{unsettled} That is no evidence of harm. {_WHY_STOPPED[self.reason]}"
+        return (
+            headline,
+            f"{statement} The chance of a false approval is held to {percent(self.alpha)}.",
+            "neutral",
         )
-        return "Undecided", f"{statement} {_WHY_STOPPED[self.reason]} {risk}", "neutral"
 
     def _next_step(self) -> str:
         if self.verdict != "undecided" or self.reason == "within tolerance":
             return ""
         if not self.finished:
-            most = (
-                min(self.items, self.budget or self.items) - self.labels - self.reused * (self.scope != "set")
-            )
-            return f"Check more items: at most {most:,}, and often far fewer. You may pause at any time."
+            return self._check_more(self.reused * (self.scope != "set"))
         if self.scope == "set":
             return "" if self.next_budget is None else f"To go on, extend the budget to {self.next_budget:,}."
         on_the_set = (
             f"{setting('scope', 'set')} reuses these grades to say which is better on these items alone."
         )
-        if self.next_budget is None:
-            return (
-                f"To settle this question, audit a larger, fresh set of items. Or an audit with {on_the_set}"
-            )
-        return (
-            f"To go on, extend the budget to {self.next_budget:,}. The labels so far are reused, but the "
-            f"test is stricter. Or an audit with {on_the_set}"
-        )
+        step = "To settle this question, audit a larger, fresh set of items."
+        if self.next_budget is not None:
+            stricter = "The labels so far are reused, but the test is stricter."
+            step = f"To go on, extend the budget to {self.next_budget:,}. {stricter}"
+        return f"{step} Or an audit with {on_the_set}"
 
     def _judge_table(self, names: Sequence[str]) -> Table:
-        unknown = "unknown"
+        forms = self._amount, self._amount, "{:.0%}".format, "{:.2f}".format
         rows = [
             (
-                name,
-                unknown if judge.gain is None else self._amount(judge.gain),
-                unknown if judge.flattery is None else self._amount(judge.flattery),
-                unknown if judge.agreement is None else f"{judge.agreement:.0%}",
-                unknown if judge.correlation is None else f"{judge.correlation:.2f}",
+                names[number] if names else f"Judge {number + 1}",
+                *("unknown" if x is None else form(x) for form, x in zip(forms, astuple(judge), strict=True)),
             )
-            for name, judge in zip(
-                names or [f"Judge {number + 1}" for number in range(len(self.judges))],
-                self.judges,
-                strict=True,
-            )
+            for number, judge in enumerate(self.judges)
         ]
         return Table(
             "The judge against people",

@@ -6,16 +6,15 @@ from itertools import islice
 
 import numpy as np
 
-from truegain.auditing.betting import Indices
-from truegain.auditing.contest import Contest
-from truegain.auditing.grades import Bounds, GradeBook
+from truegain.auditing.contest import Duel
+from truegain.auditing.grades import GradeBook
 from truegain.auditing.judges import estimate_gain
 from truegain.auditing.random_sample import sample_bounds
-from truegain.auditing.sampling import Flags, Floats
+from truegain.auditing.sampling import Bounds, Flags, Floats, Indices
 from truegain.core.results import Verdict
 
 
-class SampleContest(Contest):
+class SampleContest(Duel):
     """If a sampled item came with only one of its two grades, the other is asked.
 
     Nobody samples an item that a system did not run. So such items keep their places in the audit's random
@@ -23,12 +22,12 @@ class SampleContest(Contest):
     """
 
     def __init__(self, book: GradeBook, candidate: int, scores: tuple[Floats, Floats], rows: Indices):
-        super().__init__(book, candidate)
         self._lost = book.lost[rows]
         ran, places = np.flatnonzero(~self._lost), np.arange(len(rows))
         graded = book.sample([0, candidate])[rows[ran]]
         places[ran] = ran[np.argsort(~graded, kind="stable")]
-        self.rows, self._size = rows[places], int(graded.sum())
+        super().__init__(book, candidate, rows[places])
+        self._size = int(graded.sum())
         self._old, self._new = (each[:, places] for each in scores)
         self._differs = ~book.identical[candidate, self.rows]
         self._threshold = 0.0 - book.question.margin / book.question.width
@@ -41,20 +40,16 @@ class SampleContest(Contest):
         return "worse" if high < self._threshold else "better" if low > self._threshold else "undecided"
 
     @property
-    def finished(self) -> bool:
-        return not self._ungraded
-
-    @property
     def reason(self) -> str:
-        if not self.finished:
+        if self._ungraded:
             return "labels wanted"
         return "sample used" if self.verdict == "undecided" else "decided"
 
     @property
     def bounds(self) -> Bounds:
-        return self._bounds if self.finished else (-1.0, 1.0)
+        return (-1.0, 1.0) if self._ungraded else self._bounds
 
-    def next_rows(self, n: int, skip: Collection[int]) -> list[int]:
+    def next_rows(self, n: int, skip: Collection[int] = ()) -> list[int]:
         return list(islice((row for row in self._ungraded if row not in skip), n))
 
     def wants(self, row: int) -> bool:
@@ -95,16 +90,16 @@ class SampleContest(Contest):
 
     @property
     def _said(self) -> Floats:
-        return (self._new - self._old) * self._differs if self.book.bar is None else self._new
+        return (self._new - self._old) * self._differs if self.book.question.bar is None else self._new
 
     def _score(self, system: int, inside: Flags, threshold: float, alpha: float) -> Bounds:
-        ends = self.book.scaled(np.array([self.book.low[system], self.book.high[system]]))
+        ends = self.book.question.scaled(np.array([self.book.low[system], self.book.high[system]]))
         scores = self._new if system else self._old
         return self._mean(ends, scores, np.array([scores, scores]), inside, threshold, alpha)
 
     def _gain(self, inside: Flags, threshold: float, alpha: float) -> Bounds:
-        if self.book.bar is not None:
-            bar = float(self.book.scaled(self.book.low[0, 0]))
+        if self.book.question.bar is not None:
+            bar = float(self.book.question.scaled(self.book.low[0, 0]))
             bottom, top = self._score(self.candidate, inside, bar + threshold, alpha)
             return bottom - bar, top - bar
         ends = (np.array(self.book.differences(self.candidate)[:2]) + 1) / 2

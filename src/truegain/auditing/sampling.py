@@ -4,17 +4,21 @@ Arrays are indexed (run, item), with items in the audit's order: a real audit is
 Whatever is computed for an item uses that item and earlier ones only, as the proof requires.
 """
 
+import hashlib
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.auditing.portable import shuffled, uniforms
 from truegain.auditing.strategy import Strategy
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Budgets = int | NDArray[np.intp]  # one for all runs, or one for each
+Indices = NDArray[np.intp]
+Bounds = tuple[float, float]
+Budgets = int | Indices  # one for all runs, or one for each
 
 _WEIGHT_STEPS = 16  # weights are multiples of 1/16, so their sums are exact in any order
 _PARTS = 96
@@ -53,6 +57,33 @@ class Schedule:
     asked: Flags
     left: Floats
     closes: Flags
+
+
+def audit_order(rows: int, clusters: Indices | None, seed: int, key: str = "") -> Indices:
+    """Return the rows in random order or, given the number of each row's cluster, one random row of each."""
+    if clusters is None:
+        return shuffled(seed, f"order{key}", rows)
+    # The clusters get a shuffle of their own, or large ones would tend to come first.
+    mixed = shuffled(seed, f"rows{key}", rows)
+    chosen = mixed[np.unique(clusters[mixed], return_index=True)[1]]
+    return chosen[shuffled(seed, f"order{key}", len(chosen))]
+
+
+def key_of(scores: list[Floats]) -> str:
+    """Return a hash of where scores shaped (judge, item) rise and fall.
+
+    The level is an average over the random draws. From the seed alone, every audit that kept the default seed
+    would share one lucky or unlucky set. This key differs from one data set to the next, but not with the
+    scores' units. It leaves out earlier grades, so that the choice of them cannot reroll a verdict.
+    """
+    steps = np.diff(np.concatenate(scores), axis=1)
+    pattern = np.packbits([steps > 0, steps < 0, np.isnan(steps)])
+    return f"/{hashlib.sha256(pattern.tobytes()).hexdigest()}"
+
+
+def check_draws(scores: list[Floats], seed: int) -> Floats:
+    """Return the uniform draws that decide which items are checked, given scores shaped (judge, item)."""
+    return uniforms(seed, f"checks{key_of(scores)}", scores[0].shape[1])
 
 
 def read_opinions(incumbent: Floats, candidate: Floats, differs: Flags, strategy: Strategy) -> Opinions:

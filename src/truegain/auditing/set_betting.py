@@ -5,55 +5,14 @@ the bets are the same on every platform.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truegain.auditing.portable import log
-
-Floats = NDArray[np.float64]
+from truegain.auditing.sampling import Floats
+from truegain.auditing.strategy import SetStrategy
 
 _BISECTIONS = 45
-
-
-@dataclass(frozen=True)
-class SetStrategy:
-    """Constants that bear on the number of labels, never on validity. Most were tuned on simulated laws.
-
-    A released strategy never changes: an audit stores its name, and a better one gets a new name.
-
-    Attributes:
-        steering: How much weight a draw gains where the judges part the systems the most.
-        rarity: The mean disagreement of judges at which that gain is halved.
-        oddness: How much weight a draw gains where the judges' verdict on the item is a rare one.
-        shared_weight: The weight of an item that every system answered alike. Other weights are at least 1.
-        slope: The prior guess at how much of the judges' difference people confirm.
-        slope_weight: The sum of squared judged differences that this guess is worth.
-        spread: The prior variance of one draw.
-        spread_weight: How many draws that prior is worth.
-        boldness: The lead that a bet expects, in standard errors.
-        cushion: What a bet keeps in hand against the worst answer that the bounds allow.
-        caution: How much more it keeps, for each unit of variance.
-        dropping_share: In a ranking with a tolerance, the share of alpha for dropping models.
-    """
-
-    steering: float = 2.0
-    rarity: float = 0.1
-    oddness: float = 1.5
-    shared_weight: float = 0.25
-    slope: float = 0.6
-    slope_weight: float = 3.0
-    spread: float = 0.15
-    spread_weight: float = 4.0
-    boldness: float = 1.7
-    cushion: float = 0.01
-    caution: float = 0.6
-    dropping_share: float = 0.75
-
-
-SET_STRATEGY = "set-1"
-SET_STRATEGIES = {SET_STRATEGY: SetStrategy()}
 
 
 class Bettor:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Strategy:
-    """Constants chosen on simulated laws by `benchmarks/audit_tuning.py`.
+    """The constants for a population, chosen on simulated laws by `benchmarks/audit_tuning.py`.
 
     Attributes:
         first_share: The share of alpha for the first budget. Extensions divide the rest.
@@ -85,7 +85,41 @@ class Strategy:
         return self.first_share if stage == 0 else (1 - self.first_share) * 2 / 3**stage
 
 
-STRATEGY, OPEN_STRATEGY, SAMPLE_STRATEGY = "paced-2", "open-1", "sample-1"
+@dataclass(frozen=True)
+class SetStrategy:
+    """The constants for a fixed set. Most were tuned on simulated laws.
+
+    Attributes:
+        steering: How much weight a draw gains where the judges part the systems the most.
+        rarity: The mean disagreement of judges at which that gain is halved.
+        oddness: How much weight a draw gains where the judges' verdict on the item is a rare one.
+        shared_weight: The weight of an item that every system answered alike. Other weights are at least 1.
+        slope: The prior guess at how much of the judges' difference people confirm.
+        slope_weight: The sum of squared judged differences that this guess is worth.
+        spread: The prior variance of one draw.
+        spread_weight: How many draws that prior is worth.
+        boldness: The lead that a bet expects, in standard errors.
+        cushion: What a bet keeps in hand against the worst answer that the bounds allow.
+        caution: How much more it keeps, for each unit of variance.
+        dropping_share: In a ranking with a tolerance, the share of alpha for dropping models.
+    """
+
+    steering: float = 2.0
+    rarity: float = 0.1
+    oddness: float = 1.5
+    shared_weight: float = 0.25
+    slope: float = 0.6
+    slope_weight: float = 3.0
+    spread: float = 0.15
+    spread_weight: float = 4.0
+    boldness: float = 1.7
+    cushion: float = 0.01
+    caution: float = 0.6
+    dropping_share: float = 0.75
+
+
+STRATEGY, OPEN_STRATEGY, SAMPLE_STRATEGY, SET_STRATEGY = "paced-2", "open-1", "sample-1", "set-1"
+SET_STRATEGIES = {SET_STRATEGY: SetStrategy()}
 STRATEGIES = {
     "paced-1": Strategy(),
     "paced-2": Strategy(first_share=0.95, landing=25.0, boldest=0.99, floor=0.005, keyed_order=True),

@@ -1,14 +1,17 @@
 """The two rules that the witness certificate is measured against."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from scipy.special import betainc
 
+from truegain.certification.assumptions import doubts_about_a_judge
 from truegain.certification.table import CountTable
 from truegain.core.checks import check_level, check_whole
+from truegain.core.gate import Blocker
 from truegain.core.results import Result, Verdict
 from truegain.core.summary import Summary
 
@@ -18,13 +21,19 @@ _SHARED_BACKGROUND = (
     "Each report is the truth with some probability above zero, and is otherwise drawn from one background "
     "law that depends on neither the truth nor the history."
 )
+_JUDGE_ONLY = Blocker(
+    "judge-only",
+    "This rests on a judge's labels alone, which cannot confirm what it assumes of them. Have people label a "
+    "sample, or state that assumption with trust_judge=True.",
+)
 
 
 @dataclass(frozen=True)
 class Comparison(Result):
     """A comparator's verdict. An exact test fills `p_value`; the categorical rule fills `bound`.
 
-    These rules take the reports on trust and are here to be measured, so their summaries advise nothing.
+    The reports cannot confirm what these rules assume of them. So a verdict of "better" comes with the
+    blocker `judge-only`, unless you state that assumption with `trust_judge=True`.
     """
 
     method: str
@@ -34,20 +43,21 @@ class Comparison(Result):
     assumptions: tuple[str, ...]
     p_value: float | None = None
     bound: float | None = None
+    trust_judge: bool = False
 
     def summary(self) -> Summary:
         """The verdict in words."""
-        verdict = "accepts" if self.accepted else "does not accept"
+        shown = self.verdict == "better"
+        verdict = "accepts" if self.accepted else "favours" if shown else "does not accept"
         evidence = f"p = {self.p_value:.2g}" if self.bound is None else f"bound {self.bound:+.4f}"
         statement = (
             f"{self.method.capitalize()} {verdict} the candidate at level {self.alpha:g} "
             f"({self.n:,} records, {evidence})."
         )
-        if not self.accepted:
+        if not shown:
             statement += " That is not evidence that the candidate is worse."
-        return Summary(
-            "Accepted" if self.accepted else "Not accepted", statement, assumptions=self.assumptions
-        )
+        headline, gate = "Accepted" if self.accepted else "Not accepted", self.gate if self.blockers else None
+        return Summary(headline, statement, assumptions=self.assumptions, gate=gate)
 
 
 def sign_test(wins: int, losses: int) -> float:
@@ -56,23 +66,27 @@ def sign_test(wins: int, losses: int) -> float:
     return float(betainc(wins, losses + 1, 0.5)) if wins else 1.0
 
 
-def paired_agreement(table: CountTable, *, alpha: float = 0.05) -> Comparison:
+def paired_agreement(
+    table: CountTable, *, alpha: float = 0.05, trust_judge: bool = False, allow: str | Iterable[str] = ()
+) -> Comparison:
     """McNemar's exact one-sided test that the candidate agrees with the *report* more often.
 
-    It is a test of the proxy gain. With biased reports it can approve a worse candidate almost surely.
+    It is a test of the proxy gain. With biased reports it can favour a worse candidate almost surely.
     """
     alpha = _check(table, alpha)
-    p_value = sign_test(
-        int(table.counts[table.contrast > 0].sum()), int(table.counts[table.contrast < 0].sum())
-    )
+    p_value = sign_test(*(int(table.counts[table.contrast == side].sum()) for side in (1, -1)))
     assumptions = (_SAMPLING, _UNBIASED_REPORTS)
-    return Comparison(
-        "paired agreement", _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value=p_value
-    )
+    found = Comparison("paired agreement", _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value)
+    return _gated(found, table, trust_judge, allow)
 
 
 def unrestricted_certificate(
-    table: CountTable, *, alpha: float = 0.05, form: Literal["binary", "categorical"] | None = None
+    table: CountTable,
+    *,
+    alpha: float = 0.05,
+    form: Literal["binary", "categorical"] | None = None,
+    trust_judge: bool = False,
+    allow: str | Iterable[str] = (),
 ) -> Comparison:
     """The earlier certificate, which demands a gain under every background, compatible or not.
 
@@ -89,12 +103,21 @@ def unrestricted_certificate(
     if form == "categorical" or classes > 2:
         radius = math.sqrt(8 * math.log(1 / alpha) / max(table.n, 1))
         bound = table.proxy_gain - float(np.max(table.mass_change, initial=0)) - radius
-        return Comparison(method, _verdict(bound > 0), table.n, alpha, assumptions, bound=bound)
-    wins = table.class_totals(table.report, table.contrast > 0)
-    losses = table.class_totals(table.report, table.contrast < 0)
-    # Both tests must reject, so neither needs a smaller level. A class never seen has no wins.
-    p_value = max(map(sign_test, wins, losses)) if classes == 2 else 1.0
-    return Comparison(method, _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value=p_value)
+        found = Comparison(method, _verdict(bound > 0), table.n, alpha, assumptions, bound=bound)
+    else:
+        wins, losses = (table.class_totals(table.report, table.contrast == side) for side in (1, -1))
+        # Both tests must reject, so neither needs a smaller level. A class never seen has no wins.
+        p_value = max(map(sign_test, wins, losses)) if classes == 2 else 1.0
+        found = Comparison(method, _verdict(p_value <= alpha), table.n, alpha, assumptions, p_value)
+    return _gated(found, table, trust_judge, allow)
+
+
+def _gated(found: Comparison, table: CountTable, trust_judge: bool, allow: str | Iterable[str]) -> Comparison:
+    blockers = list(table.blockers)
+    if found.verdict == "better":
+        blockers += [] if trust_judge is True else [_JUDGE_ONLY]
+        blockers += doubts_about_a_judge(table, stated_budget=0.0)
+    return replace(found, trust_judge=trust_judge is True).with_blockers(blockers, allow=allow)
 
 
 def _verdict(shown: bool) -> Verdict:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from truegain import __version__
 from truegain.cli.arguments import Parser
-from truegain.cli.options import audit, certify, compare, plan, sample, verify
+from truegain.cli.commands import COMMANDS
 from truegain.core.gate import Status
 
 _STOPPED_BY_SIGNAL = 128
@@ -23,9 +23,7 @@ def build_parser() -> Parser:
         description="Is the candidate really more accurate than the incumbent, when the labels are noisy?",
     )
     parser.add_argument("--version", action="version", version=f"truegain {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, title="commands", metavar="COMMAND")
-    for options in (certify, sample, audit, compare, plan, verify):
-        options.define(commands)
+    parser.add_commands(COMMANDS)
     return parser
 
 
@@ -41,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Imported late, so that --help does not wait for SciPy and DuckDB.
             from truegain.cli.running import run_command
 
-            status, text = run_command(arguments)
+            status, text = run_command(**vars(arguments))
             _print(text)
     except (Exception, KeyboardInterrupt) as error:  # Uncaught, it would exit with 1, which is a verdict.
         if signals or isinstance(error, KeyboardInterrupt):

@@ -13,7 +13,7 @@ from truegain.comparison.gain_bounds import Design, Gains, Method, slice_interva
 from truegain.comparison.pairing import Floats, Pool, Side
 from truegain.comparison.result import MatchedComparison, called
 from truegain.core.gate import Blocker
-from truegain.core.reruns import runs_follow_scores
+from truegain.core.sampling_checks import runs_follow_scores
 from truegain.core.settings import setting
 from truegain.core.slices import slice_blockers
 from truegain.core.wording import listed, named

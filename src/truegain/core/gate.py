@@ -15,7 +15,7 @@ CODES = {
     "different-references": "the systems were graded against different references",
     "different-questions": "the systems were asked different things under one id",
     "different-conditions": "the systems ran under different limits or settings",
-    "different-scales": "the systems' scores seem to be on different scales",
+    "different-scales": "scores, grades, a margin or a bar seem to be on different scales",
     "edited-scores": "scores were changed after the run",
     "incomplete-log": "an evaluation stopped before it had run every item",
     "epochs-averaged": "a log combines its epochs by another rule than the mean, which is used here",
@@ -24,13 +24,16 @@ CODES = {
     "dependent-items": "items repeat or share a source, and the verdict needs them to be independent",
     "cluster-weights": "the verdict holds for clusters weighted equally, but not item by item",
     "swapped": "the incumbent and the candidate seem to be the wrong way round",
-    "reversed-grades": "people's grades run against every judge's scores",
+    "reversed-grades": "people's grades may be the wrong way round",
     "lost-text": "some answers' text seems to be lost or garbled",
     "doubtful-labels": "a label may be a misspelling, a score, or a mark for no answer",
-    "ungraded-runs": "the incumbent's failed gradings were counted as wrong",
+    "ungraded-runs": "the incumbent's failed runs or gradings were counted as wrong",
     "same-run": "the candidate has the incumbent's score on every item",
     "judge-copies": "a judge's labels equal the candidate's answers on every row",
     "misplaced-gold": "gold labels seem to be on the wrong rows",
+    "not-random": "the items that people labelled seem not to be a random sample",
+    "unblinded": "a column that labellers see tells whose answer it is, or what the judge said",
+    "second-chance": "an audit of a set may be a second try, and its grades together do not show the gain",
     "doubt-as-tie": 'an earlier release counted "cannot tell" as a tie, and the verdict depends on that',
     "stored-warning": "an earlier release stored a warning beside the verdict",
 }
@@ -83,7 +86,7 @@ class Gate:
 
 def checked_codes(allow: str | Iterable[str]) -> tuple[str, ...]:
     """The codes that a user allows, if each names a blocker."""
-    codes = (allow,) if isinstance(allow, str) else tuple(allow)
+    codes = tuple(allow) if isinstance(allow, Iterable) and not isinstance(allow, str) else (str(allow),)
     for code in codes:
         if code not in CODES:
             raise ValueError(

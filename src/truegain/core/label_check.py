@@ -1,8 +1,8 @@
 """The one check of label columns, for the library and the command alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from truegain.core.gate import Blocker
@@ -27,6 +27,7 @@ class Labels:
         merges: A sentence that lists the spellings that were merged, if any were.
         doubts: Other remarks.
         blockers: Those that could overturn a verdict.
+        strays: For a blocker about labels that only the incumbent gives, the cells that hold them.
     """
 
     classes: tuple[Hashable, ...]
@@ -34,6 +35,7 @@ class Labels:
     merges: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     blockers: tuple[Blocker, ...] = ()
+    strays: Mapping[Blocker, Collection[Hashable]] = field(default_factory=dict)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -118,12 +120,18 @@ def check_labels(
         error.values = tuple(cell for cell in tallies.get(error.column or "", ()) if class_of[cell] in faulty)
         raise
     remarks = list(inspection.remarks())
+    grave = {
+        Blocker("doubtful-labels", each.text): set(each.strays) for each in remarks if each.could_overturn
+    }
     return Labels(
         classes=in_order(class_of.values()),
         class_of=class_of,
         merges=_report_merges(class_of, cells),
-        doubts=tuple(remark for is_grave, remark in remarks if not is_grave),
-        blockers=tuple(Blocker("doubtful-labels", remark) for is_grave, remark in remarks if is_grave),
+        doubts=tuple(each.text for each in remarks if not each.could_overturn),
+        blockers=tuple(grave),
+        strays={
+            each: {cell for cell in cells if class_of[cell] in own} for each, own in grave.items() if own
+        },
     )
 
 

@@ -4,11 +4,12 @@ A model whose answers can never equal the judge's loses unfairly, so one renamed
 a model against itself. What is surely a fault is refused; what may be one is a blocker or a note.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,14 @@ class LabelError(ValueError):
     def __init__(self, message: str, column: str | None = None, values: Iterable[Hashable] = ()) -> None:
         super().__init__(message)
         self.column, self.values = column, tuple(values)
+
+
+class Remark(NamedTuple):
+    """A sentence on doubtful labels. `strays` are those labels, if only the incumbent gives them."""
+
+    could_overturn: bool
+    text: str
+    strays: Collection[Hashable] = ()
 
 
 @dataclass(frozen=True)
@@ -78,33 +87,31 @@ class Inspection:
                     refuse(name, others)
         self._refuse_misspelt_gold()
 
-    def remarks(self) -> Iterator[tuple[bool, str]]:
-        """Sentences on doubtful labels, each with whether the doubt could overturn a verdict."""
+    def remarks(self) -> Iterator[Remark]:
         doubtful = [label for label in self._labels if self._looks_missing(label)]
         for label in doubtful:
             cells = sum(tally.get(label, 0) for tally in self.tallies.values())
-            yield (
+            yield Remark(
                 canonical(str(label)) in _PRINTED_NULLS or label not in self._answers,
                 f"{quoted(label)} ({counted(cells, 'cell')}) was read as a label. If it means no answer, "
                 f"{self.remedies.missing}.",
             )
         if len(fractions := self._fractions(self._labels)) > _MOST_FRACTIONS:
-            yield (
+            yield Remark(
                 self._largest(fractions) <= 100,
                 f"{len(fractions):,} fractions such as {listed(fractions[:3])} were read as labels, which "
-                "are "
-                f"equal or not. If they are scores, {self.remedies.scores}.",
+                f"are equal or not. If they are scores, {self.remedies.scores}.",
             )
         for name, tally in self.tallies.items() if len(self.tallies) > 2 else ():
             others = [other for key, other in self.tallies.items() if key != name]
             if alone := [label for label in _alone(tally, others) if label not in doubtful]:
                 rows = counted(sum(tally[label] for label in alone), "row")
-                yield (
+                yield Remark(
                     self._strays_matter(name, alone),
                     f"Only {self.remedies.column(name)} holds {listed(alone, 4)} ({rows}), so no other "
-                    "column can "
-                    f"agree with it there. Mend a misspelling; for a non-answer, {self.remedies.missing}. "
-                    f"{self.remedies.override}.",
+                    f"column can agree with it there. Mend a misspelling; for a non-answer, "
+                    f"{self.remedies.missing}. {self.remedies.override}.",
+                    alone if name == next(iter(self.tallies)) else (),
                 )
 
     def _strays_matter(self, name: str, alone: list[Hashable]) -> bool:

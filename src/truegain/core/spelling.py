@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -43,6 +43,12 @@ def group_names(rows: Mapping[str, int], *, fold_case: bool) -> dict[str, str]:
     key, names = canonical if fold_case else plain_spelling, {"": ""}
     commonest_first = sorted(rows, key=lambda cell: (-rows[cell], cell))
     return {cell: names.setdefault(key(cell), cell.strip()) for cell in commonest_first}
+
+
+def as_asked(names: Iterable[str], asked: Collection[str]) -> dict[str, str]:
+    """Each name as it was asked for, so that the rows of "Old" are not left out of "old"."""
+    spelled = {canonical(name): name for name in asked}
+    return {name: name if name in asked else spelled.get(canonical(name), name) for name in names}
 
 
 def as_number(label: Hashable) -> Decimal | None:

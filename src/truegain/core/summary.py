@@ -76,7 +76,6 @@ class ScoreChart:
     bars: Sequence[Bar]
     axis: str = "Score"
     scale: float = 1
-    threshold: float | None = None
 
 
 @dataclass(frozen=True)

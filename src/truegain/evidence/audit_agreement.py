@@ -1,14 +1,18 @@
-"""How often two people agree on the items that both graded, and each judge with the first of them."""
+"""How far people agree with one another, and with the judges."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import betaincinv
 
+from truegain.auditing.doubts import covariation
+from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
-from truegain.evidence.audit_state import Answers
+from truegain.evidence.audit_state import Answers, AuditState
 
 _CONFIDENCE = 0.9
+_CONFIRMING = 2.0  # standard errors
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,20 @@ def agreements(answers: Answers) -> list[Agreement]:
                     agreed.append(said == [first.grades[system] for system in task.systems])
     graders = zip(["a second person", *settings.judges], [people, *judges], strict=True)
     return [_agreement(grader, agreed) for grader, agreed in graders if agreed]
+
+
+def doubts_about_the_scale(state: AuditState) -> list[Blocker]:
+    """A scale in unknown words may be upside down, unless a judge's scores plainly rise with the grades."""
+    doubts, design = state.settings.doubts_about_the_scale, state.design
+    if not doubts:
+        return []
+    grades = np.full(design.alike.shape, np.nan)
+    for each in state.grades():
+        if not (each.second or isinstance(each.grade, str) or design.crashed[each.system, each.row]):
+            grades[each.system, each.row] = each.grade
+    judges = np.moveaxis(design.scores, 2, 0)
+    agreed = max(covariation(judge.reshape(1, -1), grades.reshape(1, -1)) for judge in judges)
+    return doubts if agreed < _CONFIRMING else []
 
 
 def _agreement(grader: str, agreed: Sequence[bool]) -> Agreement:

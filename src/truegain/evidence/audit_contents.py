@@ -4,10 +4,22 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Final, Literal, Self
 
 from truegain.core.gate import Blocker
+from truegain.core.settings import setting
+from truegain.core.spelling import as_number, canonical
 from truegain.core.transcript import Response, ToolCall, Turn
+from truegain.core.wording import named
 
 CANNOT_TELL: Final = "cannot tell"
 Grade = float | Literal["cannot tell"]
+# The ends of scales whose direction nobody could mistake. Any other words need a judge, or the user's say.
+BAD_WORDS = frozenset(
+    {"wrong", "incorrect", "fail", "failed", "failure", "bad", "poor", "worse", "worst", "unsafe"}
+    | {"unacceptable", "i"}
+)
+GOOD_WORDS = frozenset(
+    {"right", "correct", "pass", "passed", "success", "good", "excellent", "better", "best", "safe"}
+    | {"acceptable", "c"}  # Inspect grades with I and C.
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +86,19 @@ class Settings:
     @property
     def candidates(self) -> list[str]:
         return self.systems[self.incumbent is not None :]
+
+    @property
+    def doubts_about_the_scale(self) -> list[Blocker]:
+        """What to ask unless a judge shows which way the grades run."""
+        if self.ask != "grade" or all(as_number(choice) is not None for choice in self.choices):
+            return []
+        worst, *_, best = self.choices
+        message = (
+            f"{named(best)} counts as the best grade and {named(worst)} as the worst, and no judge confirms "
+            f"that. Check that {setting('grades')} go from worst to best."
+        )
+        plain = canonical(worst) in BAD_WORDS and canonical(best) in GOOD_WORDS
+        return [] if plain else [Blocker("reversed-grades", message)]
 
     def judges_grade(self, item: "Item", system: int, judge: int) -> float | None:
         """The grade nearest to a judge's score of an answer, or what its preference would give."""

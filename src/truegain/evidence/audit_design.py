@@ -51,15 +51,16 @@ class Design:
         # The statistics number a bar as system 0.
         self.shift = int(settings.bar is not None)
 
-    def begin(self, *, version: int = 2) -> AuditFamily | Ranking:
+    def begin(self, *, version: int = 2, sliced: bool = False) -> AuditFamily | Ranking:
         """The audit before any new grade."""
-        engine = self._engine(version)
+        engine = self._engine(version, sliced)
+        engine.mark_crashes(self.crashed)
         for row, systems in self.recalled.items():
             grades: dict[int, Any] = {system + self.shift: self.earlier[row][system] for system in systems}
             engine.record_grades(row, grades)
         return engine
 
-    def _engine(self, version: int) -> AuditFamily | Ranking:
+    def _engine(self, version: int, sliced: bool) -> AuditFamily | Ranking:
         settings, names = self.settings, self.settings.candidates
         human, missing = self._human(version), self.missing
 
@@ -86,6 +87,7 @@ class Design:
             missing=with_incumbent(missing if missing.any() else None),
             identical=by_name(self.alike == 0) if settings.bar is None else None,
             clusters=self.clusters,
+            by=dict(self.columns.items()) if sliced else None,
             **options,
         )
 

@@ -8,6 +8,7 @@ import json
 import os
 import sqlite3
 import stat
+import sys
 from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -16,9 +17,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from truegain.core.files import save_new
-from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings
-
-__all__ = ["CANNOT_TELL", "AuditFile", "Grade", "Item", "Settings"]
+from truegain.evidence.audit_contents import Item, Settings
 
 VERSION = 2
 RECORD_FORMAT = "truegain-audit-record"
@@ -143,15 +142,19 @@ class AuditFile:
 
     def items(self) -> Iterator[Item]:
         """Every item in order. After the last, they and the settings are checked against the digest."""
-        with self._explained():
-            yield from (Item.from_dict(json.loads(text)) for text in self._checked_texts())
+        return (item for _, item in self.graded_items(range(sys.maxsize)))
 
     def graded_items(self, rows: Container[int]) -> Iterator[tuple[int, Item]]:
         """The items in `rows` and those with earlier grades. The others are checked, but not parsed."""
+        digest = hashlib.sha256(self._document.encode())
         with self._explained():
-            for row, text in enumerate(self._checked_texts()):
+            stored = self._connection.execute("SELECT number, item FROM items ORDER BY number")
+            for row, (number, text) in enumerate(stored):
+                digest.update(text.encode() if number == row else b"renumbered")
                 if row in rows or '"earlier":' in text:
                     yield row, Item.from_dict(json.loads(text))
+        if digest.hexdigest() != self.digest:
+            raise AlteredAuditError(f"{self.path}: the settings or items have changed since the audit began")
 
     def item(self, row: int) -> Item:
         with self._explained():
@@ -205,15 +208,6 @@ class AuditFile:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _checked_texts(self) -> Iterator[str]:
-        digest = hashlib.sha256(self._document.encode())
-        rows = self._connection.execute("SELECT number, item FROM items ORDER BY number")
-        for expected, (number, text) in enumerate(rows):
-            digest.update(text.encode() if number == expected else b"renumbered")
-            yield text
-        if digest.hexdigest() != self.digest:
-            raise AlteredAuditError(f"{self.path}: the settings or items have changed since the audit began")
 
     def _checked_version(self) -> int:
         try:

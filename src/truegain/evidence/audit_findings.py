@@ -1,4 +1,4 @@
-"""What an audit file has found so far, and the receipt that seals it."""
+"""What an audit file has found so far."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -6,19 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from truegain.auditing import AuditFamily, AuditResult, RankingResult
-from truegain.core.gate import Blocker, Gate, allowing
+from truegain.core.gate import Blocker, Gate, allowing, checked_codes
 from truegain.core.results import Verdict, json_value
 from truegain.core.settings import setting
 from truegain.core.slices import slice_blockers
 from truegain.core.wording import counted, listed, named
-from truegain.evidence.audit_agreement import Agreement, agreements
+from truegain.evidence.audit_agreement import Agreement, agreements, doubts_about_the_scale
 from truegain.evidence.audit_contents import CANNOT_TELL
 from truegain.evidence.audit_state import AuditState
-from truegain.evidence.fingerprints import Fingerprint
-from truegain.evidence.receipts import Receipt, issue_receipt
 
-JSON_VERSION = 1
-RECEIPT_VERSION = 2
 _FIXED = ("scope", "bar", "higher_is_better", "alpha", "margin", "tolerance", "seed", "cluster", "overlap")
 
 
@@ -107,30 +103,6 @@ class Findings:
             "candidates": candidates,
         }
 
-    def receipt(self, version: int = RECEIPT_VERSION) -> Receipt:
-        """A receipt for the file as it is now. It stays good when the audit goes on."""
-        file, last, settings = self.state.file, self.state.last, self.state.settings
-        context = {"version": version, "events": last.number if last else 0, "only": self.only, "by": self.by}
-        fields, names = self.to_dict(), list(self.results)
-        if version == 1:  # It passed if any candidate was better, and knew no blockers.
-            better = [name for name, result in self.results.items() if result.verdict == "better"]
-            context["warnings"], names = settings.warnings, better or names
-            fields |= {"accepted": bool(better), "accepted_candidates": better, "blockers": []}
-            fields["verdict"] = "better" if better else self.verdict
-        else:
-            # A receipt is shared, so it names no person. Who is accepted depends on what its reader allows.
-            del fields["labellers"], fields["accepted_candidates"]
-        if self.ranking is not None:
-            names = list(self.ranking.best) if self.only is None else [self.only]
-        against = "the other models" if settings.best else f"a bar of {settings.bar}"
-        return issue_receipt(
-            fields,
-            candidate=", ".join(names),
-            incumbent=settings.incumbent or against,
-            calibration=Fingerprint(last.hash if last else file.digest, file.digest),
-            context={"audit": context},
-        )
-
 
 def find(
     state: AuditState, *, only: str | None = None, by: Sequence[str] = (), allow: str | Iterable[str] = ()
@@ -141,8 +113,11 @@ def find(
         names = listed(settings.candidates, 50)
         raise ValueError(f"{state.file.path} audits {names}, and no candidate named {named(only)}")
     columns = list(dict.fromkeys([*settings.slices, *(_column(state, name) for name in by)]))
+    allow = [*checked_codes(allow), *(each.code for each in settings.blockers if each.allowed)]
     if not isinstance(engine, AuditFamily):
-        ranking = engine.result().with_blockers(settings.blockers, allow=allow)
+        ranking = engine.result()
+        doubts = doubts_about_the_scale(state) if ranking.verdict == "better" else []
+        ranking = ranking.with_blockers([*settings.blockers, *doubts], allow=allow)
         if recalled := sum(map(len, state.design.recalled.values())):  # The statistics took those for new.
             old = min(recalled, ranking.grades)
             ranking = replace(
@@ -158,7 +133,11 @@ def find(
                 sliced = replace(sliced, labels=state.answered, reused=result.reused + old)
             doubts = list(settings.blockers)
             if result.verdict == "better":
-                doubts += [*_slice_blockers(name, sliced), *_old_doubts(state, name)]
+                doubts += [
+                    *_slice_blockers(name, sliced),
+                    *_old_doubts(state, name),
+                    *doubts_about_the_scale(state),
+                ]
             results[name] = sliced.with_blockers(doubts, allow=allow)
     return Findings(state, only, columns, results, None, agreements(state))
 

@@ -12,8 +12,11 @@ from truegain.evidence.audit_file import AuditFile, record_text
 _COUNTED = ("answered", "undone", "settled", "extended")
 
 
-def make_record(file: AuditFile) -> str:
-    """Keep scores, grades and the names of models, judges and columns. Number or drop all other text."""
+def make_record(file: AuditFile, until: int | None = None) -> str:
+    """Keep scores, grades and the names of models, judges and columns. Number or drop all other text.
+
+    The record as far as event number `until` is the start of any later one, which receipts rely on.
+    """
     settings = file.settings
     cluster, person = _numbering("cluster"), _numbering("labeller")
     parts = {column: _numbering("slice") for column in settings.slices}
@@ -26,19 +29,8 @@ def make_record(file: AuditFile) -> str:
         ]
         group = None if item.cluster is None else cluster(item.cluster)
         columns = {column: number(item.columns[column]) for column, number in parts.items()}
-        return Item(
-            str(row),
-            "",
-            "",
-            answers,
-            item.scores,
-            group,
-            columns,
-            [],
-            item.earlier,
-            item.absent,
-            item.recalled,
-        )
+        kept = {name: getattr(item, name) for name in ("scores", "earlier", "absent", "recalled")}
+        return Item(str(row), "", "", answers, cluster=group, columns=columns, **kept)
 
     kept = replace(
         settings,
@@ -57,7 +49,7 @@ def make_record(file: AuditFile) -> str:
         if event.kind == "answered"
         else replace(event, who="")
         for event in file.events()
-        if event.kind in _COUNTED
+        if event.kind in _COUNTED and (until is None or event.number <= until)
     )
     return record_text(kept, (without_text(*each) for each in enumerate(file.items())), events)
 

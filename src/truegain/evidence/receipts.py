@@ -23,14 +23,11 @@ SCOPE = (
     "answer or revision."
 )
 _FIELDS = {"candidate", "incumbent", "verdict", "calibration", "scope", "context", "hash"}
+_COMPARATORS = ("paired agreement", "the unrestricted certificate")
 
 
 class AlteredReceiptError(ValueError):
     """A receipt's contents do not match its hash."""
-
-
-class OtherDataError(ValueError):
-    """These are not the data that a receipt was issued for."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +50,12 @@ class Receipt:
         """Whether to ship on it. ``verdict["accepted"]`` is what it said when it was issued.
 
         A receipt from before the gate lists no blockers. It is refused if its own fields show one: a judge
-        alone at a budget of zero, which then went without saying, a warning, a part shown worse, or doubts
+        alone taken on trust, which then went without saying, a warning, a part shown worse, or doubts
         counted as ties. Get such a verdict afresh, or put it to today's gate with ``truegain verify``.
         """
         verdict = self.verdict
-        return verdict["accepted"] and ("blockers" in verdict or not _shows_a_blocker(verdict))
+        was_gated = ("trust_judge" if verdict.get("method") in _COMPARATORS else "blockers") in verdict
+        return verdict["accepted"] and (was_gated or not _shows_a_blocker(verdict))
 
     @property
     def alpha(self) -> float:
@@ -143,6 +141,7 @@ def _shows_a_blocker(verdict: Mapping[str, Any]) -> bool:
     parts = [*(verdict.get("slices") or ()), *(verdict.get("per_class") or ())]
     return (
         verdict.get("epsilon") == 0
+        or verdict.get("method") in _COMPARATORS
         or any(verdict.get(name) for name in ("warnings", "worse_on_a_slice", "cannot_tell"))
         or any(isinstance(part, dict) and part.get("verdict") == "worse" for part in parts)
     )

@@ -20,10 +20,6 @@ REPOSITORIES = {
 }
 
 
-class DownloadError(Exception):
-    """A file could not be fetched, or is not the pinned one."""
-
-
 def registry() -> dict[str, str]:
     """Each file's path under the data folder, and its SHA-256."""
     lines = (files("truegain.experiments") / "field_data_registry.txt").read_text("utf-8").splitlines()
@@ -57,7 +53,7 @@ def download(folder: Path, hashes: Mapping[str, str], repositories: Mapping[str,
         try:
             pooch.retrieve(url, f"sha256:{sha256}", fname=destination.name, path=destination.parent)
         except (OSError, ValueError) as error:
-            raise DownloadError(f"could not get {url}: {error}") from error
+            raise ValueError(f"could not get {url}: {error}\nRunning this again resumes.") from error
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -75,17 +71,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             folder, hashes = folder or DEFAULT_FOLDER, registry()
             download(folder, hashes, REPOSITORIES)
             print(f"All {len(hashes)} files in {folder} match their pinned hashes.")
-        differing = differing_tables(folder)
-    except DownloadError as error:
-        print(f"{error}\nFinished files are kept, so running this again resumes.", file=sys.stderr)
-        return 1
+        if differing := ", ".join(differing_tables(folder)):
+            raise ValueError(f"These stored tables differ from the files in {folder}: {differing}.")
     except ValueError as error:
         print(error, file=sys.stderr)
-        return 1
-    if differing:
-        print(
-            f"These stored tables differ from the files in {folder}: {', '.join(differing)}.", file=sys.stderr
-        )
         return 1
     print(f"The stored tables {', '.join(READERS)} match the files in {folder}. The others are not checked.")
     return 0

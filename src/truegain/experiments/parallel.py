@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
@@ -10,27 +10,21 @@ from threadpoolctl import threadpool_limits
 WORKERS_VARIABLE = "TRUEGAIN_WORKERS"
 SCHEDULER_VARIABLE = "TRUEGAIN_DASK_SCHEDULER"
 
-Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
-def parallel_map(
-    function: Callable[[Task], Outcome],
-    tasks: Iterable[Task],
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
-) -> list[Outcome]:
-    """``[function(task) for task in tasks]``, on several processes or on a Dask cluster.
+def parallel_map(function: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
+    """``list(map(function, *arguments))``, on a Dask cluster or on several processes.
 
-    With neither option given, TRUEGAIN_DASK_SCHEDULER and TRUEGAIN_WORKERS decide, in that order;
-    with those unset too, the tasks run in this process. Each task must carry its own seed.
+    TRUEGAIN_DASK_SCHEDULER and TRUEGAIN_WORKERS decide, in that order; with neither set, the calls run in
+    this process. Each call must be given its own seed.
     """
-    if scheduler is None and workers is None:
-        scheduler = os.environ.get(SCHEDULER_VARIABLE)
-    calls = [delayed(_on_one_thread)(function, task) for task in tasks]
-    if not scheduler:
-        return list(Parallel(n_jobs=_worker_count(workers))(calls))
+    calls = [delayed(_on_one_thread)(function, *task) for task in zip(*arguments, strict=True)]
+    if not (scheduler := os.environ.get(SCHEDULER_VARIABLE)):
+        workers = os.environ.get(WORKERS_VARIABLE) or "1"
+        if not workers.isdecimal() or int(workers) < 1:
+            raise ValueError(f"{WORKERS_VARIABLE} must be a positive whole number, got {workers!r}")
+        return list(Parallel(n_jobs=int(workers))(calls))
     try:
         from distributed import Client
     except ImportError:
@@ -39,16 +33,7 @@ def parallel_map(
         return list(Parallel(n_jobs=-1)(calls))
 
 
-def _on_one_thread(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+def _on_one_thread(function: Callable[..., Outcome], *task: Any) -> Outcome:
     # Threaded BLAS sums in an order that depends on the thread count, which would leak into the results.
     with threadpool_limits(limits=1):
-        return function(task)
-
-
-def _worker_count(workers: int | None) -> int:
-    name, count = "workers", str(workers)
-    if workers is None:
-        name, count = WORKERS_VARIABLE, os.environ.get(WORKERS_VARIABLE) or "1"
-    if not count.isdecimal() or int(count) < 1:
-        raise ValueError(f"{name} must be a positive whole number, got {count!r}")
-    return int(count)
+        return function(*task)

@@ -9,26 +9,33 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.experiments.differences import first_difference
+from truegain.evidence import receipts
 
 FORMAT = "truegain-study-records"
 VERSION = 1
 MANIFEST = "manifest.json"
 FOLDER_VARIABLE = "TRUEGAIN_STUDIES_DIR"
 _FILE_NAME = re.compile(r"\w[\w.-]*\.(json|npz)")
+# Whole numbers, flags and text must be equal. Floats may differ in the last digits between machines.
+_close = partial(np.isclose, rtol=1e-10, atol=1e-13, equal_nan=True)
+# A verdict stored before there was a gate differs in having or lacking these.
+_GATE_FIELDS = {"blockers", "verdict", "warnings"}
+# A comparator's verdict stored before it had a gate lacks this.
+_ADDED_FIELDS = {"trust_judge"}
 
 ProtocolT = TypeVar("ProtocolT")
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class AuditError(ValueError):
+class RecordsError(ValueError):
     """A stored file is not what it should be."""
 
     def __init__(self, file: Path, problem: str) -> None:
@@ -55,29 +62,29 @@ class Records(Generic[ProtocolT]):
 
     def __getitem__(self, file: str) -> Any:
         if file not in self._bytes:
-            raise AuditError(
+            raise RecordsError(
                 self.folder / file, f"is not among the records, which are {', '.join(self._bytes)}"
             )
         return _decode(self.folder / file, self._bytes[file])
 
-    def expect(self, file: str, rebuilt: Any, *, key: str | None = None) -> None:
-        """Raise AuditError unless the file, or its entry ``key``, holds the value that was rebuilt."""
-        stored = self[file]
-        if key is not None:
-            stored, rebuilt = {key: stored[key]} if key in stored else {}, {key: rebuilt}
-        difference = first_difference(stored, _decode(self.folder / file, encode(file, rebuilt)))
-        self.require(file, difference is None, str(difference))
+    def expect(self, file: str, rebuilt: Any, remark: str = "") -> None:
+        """Raise RecordsError unless the file holds the value that was rebuilt."""
+        difference = first_difference(self[file], _decode(self.folder / file, encode(file, rebuilt)))
+        self.require(file, difference is None, f"{difference}{remark}")
 
     def require(self, file: str, condition: object, problem: str) -> None:
-        """Raise AuditError, naming the file, unless the condition holds."""
+        """Raise RecordsError, naming the file, unless the condition holds."""
         if not condition:
-            raise AuditError(self.folder / file, problem)
+            raise RecordsError(self.folder / file, problem)
 
 
-def stack_runs(runs: Iterable[Arrays]) -> Arrays:
-    """Each run's arrays, joined for one record file."""
-    listed = list(runs)
-    return {name: np.stack([run[name] for run in listed]) for name in listed[0]}
+def stack_runs(runs: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Join each run's share of every file: a JSON file lists them, and an npz file stacks each array."""
+    shares = {file: [run[file] for run in runs] for file in runs[0]}
+    return {
+        file: {name: np.stack([run[name] for run in each]) for name in each[0]} if ".npz" in file else each
+        for file, each in shares.items()
+    }
 
 
 def each_run(arrays: Arrays) -> list[Arrays]:
@@ -99,30 +106,23 @@ def studies_folder() -> Path:
 
 def open_records(folder: str | Path) -> Records[dict[str, Any]]:
     """Read stored records and check their hashes. Nothing is run, and the protocol stays a dictionary."""
-    folder = Path(folder)
-    manifest = _decode(folder / MANIFEST, _read(folder / MANIFEST))
+    folder, index = Path(folder), Path(folder) / MANIFEST
+    manifest = _decode(index, _read(index))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise AuditError(folder / MANIFEST, "is not a manifest of study records")
-    if manifest.get("version") != VERSION:
-        problem = f"has format version {manifest.get('version')!r}; this release reads version {VERSION}"
-        raise AuditError(folder / MANIFEST, problem)
-    hashes = manifest.get("files")
-    if not (
-        isinstance(manifest.get("study"), str) and isinstance(hashes, dict) and "protocol.json" in hashes
-    ):
-        raise AuditError(
-            folder / MANIFEST, "must name its study and list its files, protocol.json among them"
-        )
+        raise RecordsError(index, "is not a manifest of study records")
+    version, study, hashes = map(manifest.get, ("version", "study", "files"))
+    if version != VERSION:
+        raise RecordsError(index, f"has format version {version!r}; this release reads version {VERSION}")
+    if not (isinstance(study, str) and isinstance(hashes, dict) and "protocol.json" in hashes):
+        raise RecordsError(index, "must name its study and list its files, protocol.json among them")
     stored = {}
     for name, expected in hashes.items():
         if not _FILE_NAME.fullmatch(name):
-            raise AuditError(folder / MANIFEST, f"lists {name!r}, which is not the name of a record file")
+            raise RecordsError(index, f"lists {name!r}, which is not the name of a record file")
         stored[name] = _read(folder / name)
         if hashlib.sha256(stored[name]).hexdigest() != expected:
-            raise AuditError(folder / name, f"does not match its hash in {MANIFEST}")
-    return Records(
-        manifest["study"], _decode(folder / "protocol.json", stored["protocol.json"]), folder, stored
-    )
+            raise RecordsError(folder / name, f"does not match its hash in {MANIFEST}")
+    return Records(study, _decode(folder / "protocol.json", stored["protocol.json"]), folder, stored)
 
 
 def write_records(folder: Path, study: str, contents: Mapping[str, Any]) -> None:
@@ -174,7 +174,7 @@ def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise AuditError(path, f"cannot be read ({error.strerror})") from error
+        raise RecordsError(path, f"cannot be read ({error.strerror})") from error
 
 
 def _decode(path: Path, stored: bytes) -> Any:
@@ -184,4 +184,43 @@ def _decode(path: Path, stored: bytes) -> Any:
         with np.lib.npyio.NpzFile(io.BytesIO(stored), allow_pickle=False) as archive:
             return dict(archive)
     except (ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise AuditError(path, f"is not valid {path.suffix[1:]} ({error})") from error
+        raise RecordsError(path, f"is not valid {path.suffix[1:]} ({error})") from error
+
+
+def first_difference(stored: Any, rebuilt: Any, where: str = "") -> str | None:
+    """A sentence that locates the first difference between two decoded record files, or None."""
+    place = where or "the file"
+    if isinstance(stored, dict) and isinstance(rebuilt, dict):
+        excused = _GATE_FIELDS if "accepted" in stored and "blockers" not in stored else set()
+        if odd := sorted((stored.keys() ^ rebuilt.keys()) - excused - (_ADDED_FIELDS - stored.keys())):
+            return f"{place} {'has an unexpected' if odd[0] in stored else 'lacks the'} entry {odd[0]!r}"
+        keys = [key for key in stored if key in rebuilt]
+        if stored.get("format") == receipts.FORMAT:
+            # A receipt's hash covers every digit, so it must fit its own contents, not the rebuilt ones.
+            try:
+                receipts.Receipt.from_dict(stored)
+            except ValueError as error:
+                return f"{place}: {error}"
+            keys.remove("hash")
+        parts = ((stored[key], rebuilt[key], f"{where}.{key}" if where else key) for key in keys)
+    elif isinstance(stored, list) and isinstance(rebuilt, list):
+        if len(stored) != len(rebuilt):
+            return f"{place} has {len(stored)} entries, but rebuilding gives {len(rebuilt)}"
+        parts = ((stored[index], rebuilt[index], f"{where}[{index}]") for index in range(len(stored)))
+    elif isinstance(stored, np.ndarray):
+        return _array_difference(stored, rebuilt, where)
+    elif stored == rebuilt or (type(stored) is type(rebuilt) is float and _close(stored, rebuilt)):
+        return None
+    else:
+        return f"{place} is {stored!r:.80}, but rebuilding gives {rebuilt!r:.80}"
+    return next(filter(None, (first_difference(*part) for part in parts)), None)
+
+
+def _array_difference(stored: np.ndarray, rebuilt: np.ndarray, where: str) -> str | None:
+    if stored.shape != rebuilt.shape:
+        return f"{where} has shape {stored.shape}, but rebuilding gives {rebuilt.shape}"
+    same = np.asarray(_close(stored, rebuilt) if stored.dtype.kind == "f" else stored == rebuilt)
+    if same.all():
+        return None
+    index = tuple(int(axis) for axis in np.unravel_index(same.argmin(), same.shape))
+    return f"{where}{list(index)} is {stored[index].item()!r}, but rebuilding gives {rebuilt[index].item()!r}"

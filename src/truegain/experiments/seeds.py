@@ -3,8 +3,7 @@
 import hashlib
 import json
 import operator
-from collections.abc import Mapping
-from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -31,25 +30,22 @@ class Seeds:
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
-        self._issued: dict[str, int] = {}
-        self._owners: dict[int, str] = {}
+        self.labels: dict[int, str] = {}
 
     def seed(self, *coordinates: Coordinate) -> int:
         label, seed = seed_label(*coordinates), derive_seed(self.namespace, *coordinates)
-        if label in self._issued:
-            raise ValueError(f"coordinates {label} already have a seed: two draws would share one stream")
-        if seed in self._owners:
-            raise ValueError(f"coordinates {label} and {self._owners[seed]} collide on seed {seed}")
-        self._issued[label], self._owners[seed] = seed, label
+        if seed in self.labels:
+            raise ValueError(f"coordinates {label} and {self.labels[seed]} would share the seed {seed}")
+        self.labels[seed] = label
         return seed
 
     def rng(self, *coordinates: Coordinate) -> np.random.Generator:
         return np.random.default_rng(self.seed(*coordinates))
 
-    @property
-    def issued(self) -> Mapping[str, int]:
-        """Every seed issued so far, by label."""
-        return MappingProxyType(self._issued)
+    def to_dict(self) -> dict[str, Any]:
+        """The contents of a study's ``seeds.json``."""
+        issued = sorted((label, seed) for seed, label in self.labels.items())
+        return {"namespace": self.namespace, "seeds": dict(issued)}
 
     def __reduce__(self) -> str:
         # A copy in a worker would issue seeds that are neither recorded nor checked for collisions.

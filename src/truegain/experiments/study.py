@@ -1,4 +1,4 @@
-"""A study: a frozen protocol, a run that turns it into records, and an audit of those records."""
+"""A study: a frozen protocol, and a run that turns it into records."""
 
 import dataclasses
 import hashlib
@@ -16,9 +16,9 @@ from filelock import FileLock
 from truegain.experiments.fingerprint import Sources, read_sources
 from truegain.experiments.records import (
     MANIFEST,
-    AuditError,
     ProtocolT,
     Records,
+    RecordsError,
     encode,
     open_records,
     studies_folder,
@@ -34,15 +34,14 @@ _RESERVED_FILES = frozenset({MANIFEST, "protocol.json", "seeds.json", "code.json
 class Study(Generic[ProtocolT]):
     """A study whose records are computed once and kept until its protocol or its code changes.
 
-    ``protocol`` is a frozen dataclass of numbers, strings and tuples of those. ``run(protocol, seeds)``
-    returns the contents of each record file by name. ``audit(records)`` rebuilds the derived values from
-    the raw ones and compares them with ``records.expect``.
+    ``protocol`` is a frozen dataclass of numbers, strings and tuples of those. ``run(protocol, seeds, None)``
+    returns the contents of each record file by name, each after those that it is made from. To check stored
+    records, they are passed in place of None, and the run starts from their raw values wherever it can.
     """
 
     name: str
     protocol: ProtocolT
-    run: Callable[[ProtocolT, Seeds], Mapping[str, Any]]
-    audit: Callable[[Records[ProtocolT]], None]
+    run: Callable[[ProtocolT, Seeds, Records[ProtocolT] | None], Mapping[str, Any]]
     sources: Sources = dataclasses.field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -89,11 +88,10 @@ class Study(Generic[ProtocolT]):
     def execute(self, protocol: ProtocolT) -> dict[str, Any]:
         """Run the study, storing nothing: its files, with its protocol and the seeds that it drew."""
         seeds = Seeds(self.name)
-        contents = dict(self.run(protocol, seeds))
+        contents = dict(self.run(protocol, seeds, None))
         if reserved := sorted(_RESERVED_FILES & contents.keys()):
             raise ValueError(f"run must not return {reserved[0]}: every study's records already have one")
-        issued = {"namespace": seeds.namespace, "seeds": dict(sorted(seeds.issued.items()))}
-        return {**contents, "protocol.json": protocol, "seeds.json": issued}
+        return {**contents, "protocol.json": protocol, "seeds.json": seeds.to_dict()}
 
     def typed(self, stored: Records[Any]) -> Records[ProtocolT]:
         """Opened records with their protocol as this study's dataclass."""
@@ -102,9 +100,11 @@ class Study(Generic[ProtocolT]):
     def _open_cached(self, folder: Path) -> Records[dict[str, Any]] | None:
         try:
             return open_records(folder) if folder.exists() else None
-        except AuditError as error:
+        except RecordsError as error:
             # Rerunning over damaged records would hide that they were damaged.
-            raise AuditError(error.file, f"{error.problem}; delete {folder} to run the study again") from None
+            raise RecordsError(
+                error.file, f"{error.problem}; delete {folder} to run the study again"
+            ) from None
 
 
 def load_study(name: str) -> Study[Any]:

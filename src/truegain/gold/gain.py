@@ -73,16 +73,12 @@ class Clusters:
     def bounds(self, scores: Floats, alpha: float) -> Bounds:
         """Bounds at the levels of `row_bounds`. A labelled cluster without a score has a score of zero."""
         values = np.append(scores, 0)
-        counts = np.append(np.ones(len(scores)), self._seen_count - len(scores))
+        counts = np.append(np.ones(len(scores)), np.count_nonzero(self.seen) - len(scores))
         lean = (
             np.asarray(lower_bound(values, counts=counts, alpha=alpha, value_range=(-1, 1))),
             np.asarray(upper_bound(values, counts=counts, alpha=alpha / 2, value_range=(-1, 1))),
         )
         return product(_rate(self.disputed, len(self.sizes), alpha / 4, alpha / 4), lean)
-
-    @property
-    def _seen_count(self) -> int:
-        return int(np.count_nonzero(self.seen))
 
 
 def gain_over_clusters(table: GoldTable, alpha: float) -> Gain:

@@ -1,4 +1,4 @@
-"""Choosing the rows that are worth a gold label."""
+"""Choosing the rows that are worth a gold label, and noticing when they were chosen some other way."""
 
 from typing import Any
 
@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truegain.core.checks import check_whole
-from truegain.gold.table import read_rows
+from truegain.core.labels import UNLABELLED
+from truegain.core.sampling_checks import differs_from_the_rest, memberships
+from truegain.gold.table import GoldTable, read_rows
+
+_ENDLESS = 1e9
 
 
 def sample_disagreements(
@@ -71,3 +75,32 @@ def draw(size: int, n: int, clusters: NDArray[np.int64] | None, rng: Any) -> NDA
     # Round by round: in a plain shuffle, the first rows would come mostly from the large clusters.
     rounds = np.argsort(place_in_cluster, kind="stable")
     return grouped[rounds[place_in_cluster[rounds] < quota][:n]]
+
+
+def seems_hand_picked(table: GoldTable) -> bool:
+    """Whether the drawn disagreements differ from the others far beyond chance, in what the table shows."""
+    rows = table.disagrees
+    drawn, counts = table.gold[rows] != UNLABELLED, table.counts[rows]
+    if drawn.all():
+        return False
+    old, new = table.incumbent[rows], table.candidate[rows]
+    kinds = [old, new, old * table.n_classes + new, *([] if table.slices is None else [table.slices[rows]])]
+    traits = [members for kind in kinds for members in memberships(kind)]
+    if table.report is not None:
+        traits += [table.report[rows] == new, table.report[rows] == old]
+    if table.clusters is None:
+        return differs_from_the_rest(np.transpose(traits), drawn, counts)
+
+    # Quotas favour the rows of small clusters, so the clusters are checked first, and then the rows in each.
+    cluster = np.unique(table.clusters[rows], return_inverse=True)[1]
+    sizes = np.bincount(cluster, counts)
+    means = np.transpose([np.bincount(cluster, counts * trait) / sizes for trait in traits])
+    shares = np.bincount(cluster, counts * drawn) / sizes
+    if differs_from_the_rest(means, shares > 0):
+        return True
+    # The drawn rows are set against an endless supply of rows, taken from each cluster at its own rate.
+    partial = ((shares > 0) & (shares < 1))[cluster]
+    centred = np.transpose(traits)[partial] - means[cluster[partial]]
+    weights = counts[partial] * [drawn[partial], _ENDLESS * shares[cluster[partial]]]
+    is_sample = np.repeat([True, False], len(centred))
+    return differs_from_the_rest(np.tile(centred, (2, 1)), is_sample, weights.ravel())

@@ -18,6 +18,7 @@ from truegain.gold.certificate import GoldCertificate
 from truegain.gold.channel import check_channel
 from truegain.gold.gain import gain_over_clusters, gain_over_rows
 from truegain.gold.parts import class_gains, classes_with_more_errors, slice_gains
+from truegain.gold.sampling import seems_hand_picked
 from truegain.gold.table import SKIPPED, GoldTable, read_rows
 
 _Part = TypeVar("_Part", bound=Slice)
@@ -87,7 +88,8 @@ def certify_with_gold(
     Notes:
         The columns hold answers, not grades: a policy is right where its answer equals the gold label.
         The verdict is on overall accuracy. A slice shown worse is a blocker. So is a class whose recall is
-        shown to fall, if the candidate makes more errors about it in all.
+        shown to fall, if the candidate makes more errors about it in all. So are labelled rows that plainly
+        differ from the other disagreements, though a choice that no column reflects goes unseen.
         ``truegain.gold.parts`` has the proof for their intervals.
 
     See Also:
@@ -167,6 +169,13 @@ def _doubts_about_a_gain(
             "Where the models agree, the gold labels match their answer no more than chance would. If a "
             "sheet's column was pasted into the table, they are on the wrong rows: match them by id, or give "
             "`truegain certify` the sheet itself.",
+        )
+    if seems_hand_picked(table):
+        yield Blocker(
+            "not-random",
+            "The labelled disagreements differ from the unlabelled ones far beyond chance, in the models' "
+            "answers, the judge's preference or the slice. Labels on chosen rows can make a worse model look "
+            "better. Draw the rows with `truegain sample` or `sample_disagreements`, or label them all.",
         )
 
 

@@ -24,10 +24,6 @@ def choices_of(settings: Settings) -> Sequence[str]:
     return BETTER_CHOICES if settings.ask == "better" else settings.choices
 
 
-def picks_needed(file: AuditFile, task: Task) -> int:
-    return len(shown_answers(file, task)) if file.settings.ask == "grade" else 1
-
-
 def key_prefix(file: AuditFile) -> str:
     return f"ta{KEY_VERSION}-{_scrambled(file, 'audit')[:6]}-"
 

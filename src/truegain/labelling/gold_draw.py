@@ -136,7 +136,8 @@ def _blind_columns(
             or any(speaker in _words(title) for speaker in speakers)
             or any(cells[k] != cells[j] for k in namesakes)
         )
-        (withheld if telling and j != table.ids else shown).append(j)
+        if values or telling:
+            (withheld if telling and j != table.ids else shown).append(j)
     return shown, withheld
 
 

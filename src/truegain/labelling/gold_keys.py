@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from truegain.core.spelling import canonical
 from truegain.reading.groups import Groups
-from truegain.reading.joining import id_of
 from truegain.reading.layout import MODELS
+from truegain.reading.scan import id_of
 
 VERSION = 2
 

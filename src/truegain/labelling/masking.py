@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from truegain.core.transcript import Response, ToolCall, Turn
-from truegain.evidence.audit_file import Item
+from truegain.evidence.audit_contents import Item
 
 # People call systems by these names, and no model signs with one.
 _ROLE_WORDS = frozenset(

@@ -1,17 +1,28 @@
-"""Grades from earlier audit files. A grade belongs to what was graded and how, never to a model's name."""
+"""Grades from earlier audit files, or from their exports. A grade belongs to what was graded and how."""
 
+import hashlib
+import json
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, named
-from truegain.evidence.audit_contents import Grade, Item, Settings, stand_in_question
+from truegain.evidence.audit_contents import (
+    CANNOT_TELL,
+    Grade,
+    Item,
+    Settings,
+    stand_in_question,
+    stored_answer,
+)
 from truegain.evidence.audit_file import AuditFile
 from truegain.evidence.audit_state import Answers
+from truegain.reading.grades import grade_value
+from truegain.reading.human import GRADE_KEY, Row
 
 # When it was given, and the grade.
 _Dated = tuple[float, Grade]
@@ -25,26 +36,27 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         with AuditFile(path) as file:
             if file.is_record:
                 raise ValueError(f"{path} is an audit's record, which holds no answers. Give the audit file")
-            if not (alike := grading_terms(file.settings) == grading_terms(settings)):
+            if not (alike := _grading_terms(file.settings) == _grading_terms(settings)):
                 unlike.append(path.name)
             if alike and settings.scope == "set" and _question(file.settings) == _question(settings):
-                repeated[path.name] = _known_beforehand(file)
+                stored = list(file.items())
+                if [item.scores for item in stored] == [item.scores for item in items]:  # They key the draws.
+                    repeated[path.name] = _known_beforehand(stored)
             for item, graded, dated in _grades_in(file):
                 subjects.add(_subject(item))
                 if alike:
                     found[graded].append(dated)
-    reused, conflicts, filled = set(), set(), []
-    for item in items:
-        earlier = list(item.earlier or [None] * len(item.answers))
-        for system, answer in enumerate(item.answers):
-            gradable = not item.absent if settings.ask == "better" else answer is not None
-            if gradable and (grades := found.get(graded := what_is_graded(settings, item, system))):
-                if earlier[system] is None:
-                    earlier[system] = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
-                    reused.add(graded)
-                if any(grade != earlier[system] for _, grade in grades):
-                    conflicts.add(graded)
-        filled.append(replace(item, earlier=earlier) if any(g is not None for g in earlier) else item)
+    reused, conflicts = set[Hashable](), set[Hashable]()
+
+    def first_grade(item: Item, system: int, given: Grade | None) -> Grade | None:
+        grades = found.get(graded := _what_is_graded(settings, item, system), [])
+        if grades and given is None:
+            given = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
+            reused.add(graded)
+        conflicts.update(graded for _, grade in grades if grade != given)
+        return given
+
+    settings, filled = _filled(settings, items, first_grade)
     notes = [f"Reused from {counted(len(paths), 'earlier audit')}: {counted(len(reused), 'grade')}."]
     if conflicts:
         notes.append(
@@ -60,29 +72,87 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
             f"This asks what {named(name)} asked of the same answers, so it carries on with its draws."
         )
     before = any(_subject(item) in subjects for item in items)
-    blockers = [*settings.blockers, *matched_by_id_alone(items, filled)]
-    return replace(
-        settings, notes=[*settings.notes, *notes], blockers=blockers, audited_before=before
-    ), filled
+    return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
 
 
-def matched_by_id_alone(items: list[Item], filled: list[Item]) -> list[Blocker]:
-    """Another benchmark can use the same ids, and only a question or reference would show it."""
-    count = sum(
-        item.question in ("", stand_in_question(item.id))
-        and not item.reference
-        and any(grade is not None for grade in after.earlier)
-        and after.earlier != item.earlier
-        for item, after in zip(items, filled, strict=True)
-    )
+def with_exported(settings: Settings, items: list[Item], rows: Sequence[Row]) -> tuple[Settings, list[Item]]:
+    """Give each answer the grade that an export's `rows` hold for it."""
+    anyway = f"delete its column {named(GRADE_KEY)}"
+    if settings.human_is_random:
+        raise ValueError(
+            f"an audit chose the items in this export, and when to stop, so they are no random sample. Leave "
+            f"out {setting('human_is_random')} or, if that audit was itself of a random sample, {anyway}"
+        )
+    terms = _digest(_grading_terms(settings))[:8]
+    if not (alike := [row for row in rows if row[GRADE_KEY].startswith(terms)]):
+        raise ValueError(
+            "the exported grades were given under another task, scale or instructions. Give the same "
+            f"{setting('ask')}, {setting('grades')} and {setting('instructions')} as then or, if each grade "
+            f"still means the same, {anyway}"
+        )
+    known: dict[str, Grade] = {}
+    for row in alike:
+        if (value := grade_value(row["grade"], *scale_in_words(settings))) is not None:
+            grade: Grade = CANNOT_TELL if isinstance(value, str) else value
+            if known.setdefault(row[GRADE_KEY], grade) != grade:
+                raise ValueError(_contradiction(row["id"]))
+    used = set()
+
+    def exported_grade(item: Item, system: int, given: Grade | None) -> Grade | None:
+        if (key := grade_key(settings, item, system)) not in known:
+            return given
+        if given not in (None, known[key]):
+            raise ValueError(_contradiction(item.id))
+        used.add(key)
+        return known[key]
+
+    settings, filled = _filled(settings, items, exported_grade)
+    for item in filled if settings.ask == "better" else ():
+        if item.earlier and set(item.earlier) not in ({None}, {CANNOT_TELL}, {0.5}, {0, 1}):
+            raise ValueError(f"the two rows of id {named(item.id)} in the export must state one preference")
+    if not used:
+        raise ValueError("no exported grade is of these questions, references and answers")
+    unused = sum(row[GRADE_KEY] not in used for row in rows)
+    notes = [f"Left out {counted(unused, 'exported grade')} of other answers, scales or instructions."]
+    return replace(settings, notes=[*settings.notes, *notes * bool(unused)], audited_before=True), filled
+
+
+def grade_key(settings: Settings, item: Item, system: int) -> str:
+    """Two digests: of the task, scale and instructions, and of the question, reference and answers."""
+    return f"{_digest(_grading_terms(settings))[:8]}-{_digest(_what_is_graded(settings, item, system))[:16]}"
+
+
+def scale_in_words(settings: Settings) -> tuple[list[str], list[float]]:
+    """What an export calls each grade, and its number."""
+    if settings.ask == "better":
+        return ["worse", "tie", "better"], [settings.grades[0], 0.5, settings.grades[-1]]
+    return (settings.choices, settings.grades) if settings.ask == "grade" else (["0", "1"], [0.0, 1.0])
+
+
+def _filled(
+    settings: Settings, items: list[Item], grade_of: Callable[[Item, int, Grade | None], Grade | None]
+) -> tuple[Settings, list[Item]]:
+    """Give each answer the grade that `grade_of` finds for it, given the one that it has."""
+    filled, by_id_alone = [], 0
+    for item in items:
+        before = item.earlier or [None] * len(item.answers)
+        gradable = [
+            not item.absent if settings.ask == "better" else each is not None for each in item.answers
+        ]
+        after = [grade_of(item, s, grade) if gradable[s] else grade for s, grade in enumerate(before)]
+        filled.append(item if after == before else replace(item, earlier=after))
+        by_id_alone += (
+            after != before and item.question in ("", stand_in_question(item.id)) and not item.reference
+        )
     message = (
-        f"Only the id ties earlier grades to {counted(count, 'item')}, and other items could have had the "
-        f"same ids. Name the text of the items with {setting('question', 'COL')}."
+        f"Only the id ties earlier grades to {counted(by_id_alone, 'item')}, and other items could have "
+        f"had the same ids. Name the text of the items with {setting('question', 'COL')}."
     )
-    return [Blocker("different-questions", message)] if count else []
+    doubts = [Blocker("different-questions", message)] * bool(by_id_alone)
+    return replace(settings, blockers=[*settings.blockers, *doubts]), filled
 
 
-def grading_terms(settings: Settings) -> Hashable:
+def _grading_terms(settings: Settings) -> Hashable:
     scale = sorted(settings.choices) if settings.ask == "class" else settings.choices
     return settings.ask, tuple(scale), tuple(settings.grades), tuple(settings.instructions.split())
 
@@ -93,10 +163,10 @@ def _question(settings: Settings) -> Hashable:
     return tuple(getattr(settings, name) for name in fixed)
 
 
-def _known_beforehand(file: AuditFile) -> set[tuple[int, int]]:
+def _known_beforehand(items: list[Item]) -> set[tuple[int, int]]:
     return {
         (row, system)
-        for row, item in file.graded_items(())
+        for row, item in enumerate(items)
         for system, grade in enumerate(item.earlier)
         if grade is not None and system not in item.recalled
     }
@@ -112,7 +182,7 @@ def _subject(item: Item) -> Hashable:
     return item.question or ("id", item.id), item.reference
 
 
-def what_is_graded(settings: Settings, item: Item, system: int) -> Hashable:
+def _what_is_graded(settings: Settings, item: Item, system: int) -> Hashable:
     """What a system's grade is a grade of. A preference is about two answers."""
     answer = item.answers[system]
     if settings.ask == "class":
@@ -134,8 +204,19 @@ def _grades_in(file: AuditFile) -> Iterator[tuple[Item, Hashable, _Dated]]:
             tie = settings.ask == "better" and grades == [0, 0]  # as version 1 wrote one
             for system, grade in enumerate(grades):
                 if grade is not None:
-                    yield item, what_is_graded(settings, item, system), (at, 0.5 if tie else grade)
+                    yield item, _what_is_graded(settings, item, system), (at, 0.5 if tie else grade)
         for answer in by_row.get(row, ()) if settings.ask == "class" else ():
             if answer.picks and (pick := answer.picks[0]) is not None:  # The true class grades every other.
                 for place, label in enumerate(settings.choices):
                     yield item, (_subject(item), label), (answer.at, float(place == pick))
+
+
+def _contradiction(name: str) -> str:
+    return (
+        f"people gave one answer to id {named(name)} two grades. Keep one, by a rule that does not look at "
+        f"whose answer it is, or give the audit files to {setting('reuse')}, which keeps the earliest"
+    )
+
+
+def _digest(value: Hashable) -> str:
+    return hashlib.sha256(json.dumps(value, default=stored_answer).encode()).hexdigest()

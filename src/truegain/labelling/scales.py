@@ -7,8 +7,7 @@ import numpy as np
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import listed, named
-from truegain.evidence.audit_contents import CANNOT_TELL
-from truegain.reading.grades import are_verdicts, numbers_in
+from truegain.evidence.audit_contents import BAD_WORDS, CANNOT_TELL, GOOD_WORDS
 from truegain.reading.items import Items
 
 MOST_GRADES = 11
@@ -67,8 +66,7 @@ def _scale(names: list[str], rising: bool) -> tuple[list[str], list[float]]:
     try:
         values = [float(name) for name in names]
     except ValueError:
-        worst, best = (numbers_in({name}, (0, 1)) for name in (names[0], names[-1]))
-        if are_verdicts({names[0], names[-1]}) and worst and best and max(worst) > max(best):
+        if canonical(names[0]) in GOOD_WORDS and canonical(names[-1]) in BAD_WORDS:
             raise ValueError(f"{setting('grades')} go from worst to best, got {listed(names, 12)}") from None
         return names, np.linspace(0, 1, len(names))[:: 1 if rising else -1].tolist()
     if not (np.isfinite(values).all() and (np.diff(values) * (1 if rising else -1) > 0).all()):

@@ -1,18 +1,23 @@
 """Running the labelling page, in a thread, until it is stopped."""
 
+import hashlib
 import ipaddress
+import json
 import logging
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 from html import escape
+from pathlib import Path
 from threading import Event, Thread
 from typing import Any, Self
 
+from platformdirs import user_state_path
 from waitress import create_server, wasyncore
 
+from truegain.core.files import save_new
 from truegain.core.settings import setting
-from truegain.labelling.address import Address, recall, remember
 from truegain.labelling.app import LOOPBACK_NAMES, MOST_REQUEST_BYTES, Ending, blind_ending, make_app
 from truegain.labelling.desk import Desk
 
@@ -38,27 +43,28 @@ class Page:
         new_token: bool = False,
         ending: Ending = blind_ending,
     ) -> None:
-        self.desk, before = desk, recall(desk.file)
-        listener = _listen(host, [port] if port else [before.port, USUAL_PORT if port is None else None, 0])
+        # The address is remembered for the user, and kept out of the audit file, which may be shared.
+        key = hashlib.sha256(desk.file.digest.encode() + bytes(desk.file.path.resolve())).hexdigest()[:32]
+        memory = user_state_path("truegain", appauthor=False) / "pages" / f"{key}.json"
+        self.desk, (token, last_port) = desk, _recall(memory)
+        token = token if token and not new_token else secrets.token_urlsafe(16)
+        listener = _listen(host, [port] if port else [last_port, USUAL_PORT if port is None else None, 0])
         bound, bound_port = listener.getsockname()[:2]
-        reach, now = (
-            ipaddress.ip_address(bound),
-            Address(Address().token if new_token else before.token, bound_port),
-        )
+        reach = ipaddress.ip_address(bound)
         name = socket.gethostname() if reach.is_unspecified else f"[{host}]" if ":" in host else host
-        self.address, self.notes = f"http://{name}:{now.port}/?token={now.token}", list[str]()
+        self.address, self.notes = f"http://{name}:{bound_port}/?token={token}", list[str]()
         if not reach.is_loopback:
             self.notes.append("Other machines can reach it, unencrypted. Anyone with this address can label.")
-        if not port and before.port not in (None, now.port):
-            self.notes.append(f"Port {before.port} is taken, so this is a new address.")
-        if not remember(desk.file, now):
+        if not port and last_port not in (None, bound_port):
+            self.notes.append(f"Port {last_port} is taken, so this is a new address.")
+        if not _remember(memory, token, bound_port):
             self.notes.append("The address could not be saved, so it will change at the next start.")
 
         hosts = (*LOOPBACK_NAMES, host) if reach.is_loopback else None
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
         self._server = create_server(
-            make_app(desk, now.token, hosts=hosts, ending=ending),
+            make_app(desk, token, hosts=hosts, ending=ending),
             map=self._channels,
             sockets=[listener],
             max_request_body_size=MOST_REQUEST_BYTES,
@@ -107,6 +113,23 @@ class Page:
             f'<a href="{escape(self.address)}" target="_blank" rel="noreferrer">Open the labelling page</a>.'
         )
         return f"<p>{link} {escape(' '.join(self.notes))}</p>" if self.running else f"<p>{self!r}</p>"
+
+
+def _recall(memory: Path) -> tuple[str | None, int | None]:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        address = json.loads(memory.read_bytes())
+        return address["token"], address["port"]
+    return None, None
+
+
+def _remember(memory: Path, token: str, port: int) -> bool:
+    """False if it cannot be saved, as for a user with no home folder."""
+    with suppress(OSError, ValueError):
+        memory.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        memory.unlink(missing_ok=True)
+        save_new(memory, json.dumps({"token": token, "port": port}).encode(), private=True)
+        return True
+    return False
 
 
 def _listen(host: str, ports: list[int | None]) -> socket.socket:

@@ -9,7 +9,6 @@ from itertools import compress
 from pathlib import Path, PurePath
 from typing import Any
 
-from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named
 from truegain.evidence.audit_contents import (
@@ -21,11 +20,10 @@ from truegain.evidence.audit_contents import (
     stored_answer,
 )
 from truegain.evidence.audit_file import MOST_ITEMS
-from truegain.labelling.answer_checks import check_answers
-from truegain.labelling.exported import with_exported
-from truegain.labelling.grade_checks import check_grades
 from truegain.labelling.masking import give_aways
+from truegain.labelling.reuse import with_exported
 from truegain.labelling.scales import USUAL_ASK, choices_for
+from truegain.labelling.start_checks import doubts_at_the_start
 from truegain.reading.grades import grade_value
 from truegain.reading.items import Items
 from truegain.reading.transcripts import without_own_prompts
@@ -60,26 +58,17 @@ def lay_out(
     laid_out = [_item(items, row, settings) for row in range(len(items.ids))]
     if items.exported:
         settings, laid_out = with_exported(settings, laid_out, items.exported)
-    # On a fixed set every item counts once, however it depends on the others.
-    moot = "dependent-items" if settings.scope == "set" else None
-    blockers = [each for each in items.blockers if each.code != moot]
-    if items.request.human in items.judges and items.request.human_file is None:
-        doubt = f"{named(items.request.human)} is given both as the judge's scores and as people's grades."
-        blockers.append(Blocker("judge-only", f"{doubt} Name the column that people filled in."))
+    blockers = [*doubts_at_the_start(settings, items, laid_out), *settings.blockers]
     return replace(
         settings,
         salt=_salt(laid_out) if settings.scope == "set" else 0,
         masked=give_aways(list(zip(items.systems, items.logged_names, strict=True)), laid_out),
         notes=[_without_home(note) for note in (*items.notes, *settings.notes, *_notes(items, laid_out))],
-        blockers=[
-            replace(each, message=_without_home(each.message))
-            for each in (*blockers, *check_answers(settings, laid_out), *check_grades(settings, items))
-        ],
+        blockers=[replace(each, message=_without_home(each.message)) for each in blockers],
     ), laid_out
 
 
 def _check_question(settings: Settings, items: Items) -> None:
-    low, high = settings.score_range
     if len(settings.candidates) > MOST_CANDIDATES and not settings.best:
         raise ValueError(
             f"an audit takes at most {MOST_CANDIDATES} candidates, as each answer is read. To find the best "
@@ -93,17 +82,6 @@ def _check_question(settings: Settings, items: Items) -> None:
     if typed and settings.ask != USUAL_ASK[items.kind]:
         raise ValueError(
             f"the grades in {setting('human')} answer another question than {setting('ask', settings.ask)}"
-        )
-    for name in ("margin", "tolerance"):
-        if (amount := getattr(settings, name)) >= high - low:
-            raise ValueError(
-                f"{setting(name, str(amount))} covers any gain, as grades run from {low:g} to {high:g}. "
-                f"One point in a hundred is {(high - low) / 100:g}"
-            )
-    if settings.bar is not None and not low < settings.bar < high:
-        raise ValueError(
-            f"{setting('at_least' if settings.higher_is_better else 'at_most')} must lie between the grades "
-            f"{low:g} and {high:g}, got {settings.bar:g}" + ". Write 90% as 0.9" * (high == 1)
         )
 
 

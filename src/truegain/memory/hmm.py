@@ -1,13 +1,17 @@
-"""Hidden Markov inference for many short sequences at once, as pure functions on likelihood arrays.
+"""Hidden Markov models on many short sequences at once: inference, and fitting by expectation maximisation.
 
-`likelihood[i, t, z]` is the probability of what sequence i showed at step t, were its state z.
-Only the loop over steps is in Python; every sequence advances in the same array operation.
+`observations[i, t, c]` is the symbol that sequence i showed on channel c at step t. Channels are independent
+given the state, so a joint-emission model is one channel with a large alphabet. Inside, sequences go on the
+last axis, so that every operation runs along one long contiguous row and only the steps are a Python loop.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from truegain.core.checks import check_law, check_whole
 
 Floats = NDArray[np.float64]
 
@@ -21,71 +25,97 @@ class Filtered:
 
 
 @dataclass(frozen=True)
-class Smoothed:
-    """`belief[i, t, z]` given all steps, and `moves[z, w]`, the expected number of z-to-w moves in all."""
+class HiddenMarkovModel:
+    """`initial[z]`, `transition[z, w]` and `emission[channel, z, symbol]`."""
 
-    belief: Floats
-    moves: Floats
-    log_likelihood: Floats
+    initial: Floats
+    transition: Floats
+    emission: Floats
+
+    def __post_init__(self) -> None:
+        states, shapes = len(self.initial), [law.shape for law in vars(self).values()]
+        if self.emission.ndim != 3 or {*shapes[1], self.emission.shape[1]} != {states}:
+            raise ValueError(f"initial, transition and emission must share their states, got shapes {shapes}")
+        for name, law in vars(self).items():
+            check_law(law.reshape(-1, law.shape[-1]), name, ndim=2)
+
+    def filter(self, observations: ArrayLike) -> Filtered:
+        """What each sequence's state probably is, given what it has shown so far."""
+        belief, evidence = self._forward(self._likelihood(self.symbols(observations)))
+        return Filtered(belief.transpose(2, 0, 1), np.log(evidence).sum(axis=0))
+
+    def smooth(self, symbols: NDArray[np.intp]) -> tuple[Floats, Floats]:
+        """`belief[t, z, i]` given all steps, and `moves[z, w]`, the expected number of z-to-w moves."""
+        steps = self._likelihood(symbols)
+        belief, evidence = self._forward(steps)
+        moves, future = np.zeros(self.transition.shape), np.ones(steps.shape[1:])
+        for step in range(len(steps) - 1, 0, -1):
+            ahead = future * steps[step] / evidence[step]
+            moves += belief[step - 1] @ ahead.T
+            future = self.transition @ ahead
+            belief[step - 1] *= future
+        return belief, moves * self.transition
+
+    def symbols(self, observations: ArrayLike) -> NDArray[np.intp]:
+        """The observations, checked, as `symbols[channel, t, i]`."""
+        values, (channels, _, alphabet) = np.asarray(observations), self.emission.shape
+        if values.ndim != 3 or values.shape[2] != channels:
+            raise ValueError(
+                f"observations must have shape (sequences, steps, {channels}), not {values.shape}"
+            )
+        if values.dtype.kind not in "iu" or ((values < 0) | (values >= alphabet)).any():
+            raise ValueError(f"observations must be whole numbers from 0 to {alphabet - 1}")
+        return np.ascontiguousarray(values.T, dtype=np.intp)
+
+    def _likelihood(self, symbols: NDArray[np.intp]) -> Floats:
+        """`likelihood[t, z, i]`: the probability of what sequence i showed at step t, were its state z."""
+        product = math.prod(law.take(row, axis=1) for law, row in zip(self.emission, symbols, strict=True))
+        return np.ascontiguousarray(np.swapaxes(product, 0, 1))
+
+    def _forward(self, steps: Floats) -> tuple[Floats, Floats]:
+        """Normalising at every step keeps long sequences from underflowing."""
+        belief, evidence = np.empty_like(steps), np.empty((len(steps), steps.shape[2]))
+        prediction = self.initial[:, None]
+        for step, likelihood in enumerate(steps):
+            joint = prediction * likelihood
+            evidence[step] = joint.sum(axis=0)
+            if not evidence[step].all():
+                raise ValueError(f"sequence {evidence[step].argmin()} is impossible at step {step}")
+            belief[step] = joint / evidence[step]
+            prediction = self.transition.T @ belief[step]
+        return belief, evidence
 
 
-def filter_states(initial: ArrayLike, transition: ArrayLike, likelihood: ArrayLike) -> Filtered:
-    """The forward pass: what each sequence's state probably is, given what it has shown so far."""
-    belief, evidence = _forward(*_checked(initial, transition, likelihood))
-    return Filtered(belief.transpose(2, 0, 1), np.log(evidence).sum(axis=0))
-
-
-def smooth_states(initial: ArrayLike, transition: ArrayLike, likelihood: ArrayLike) -> Smoothed:
-    """The forward and backward passes: what each state probably was, with hindsight."""
-    start, step_law, steps = _checked(initial, transition, likelihood)
-    belief, evidence = _forward(start, step_law, steps)
-    moves = np.zeros_like(step_law)
-    future = np.ones(steps.shape[1:])
-    for step in range(len(steps) - 1, 0, -1):
-        ahead = future * steps[step] / evidence[step]
-        moves += belief[step - 1] @ ahead.T
-        future = step_law @ ahead
-        belief[step - 1] *= future
-    return Smoothed(belief.transpose(2, 0, 1), moves * step_law, np.log(evidence).sum(axis=0))
-
-
-def checked_laws(rows: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
-    """`rows` as an array of the given shape whose last axis holds probability laws."""
-    laws = np.asarray(rows, dtype=float)
-    if laws.shape != shape:
-        raise ValueError(f"{name} must have shape {shape}, not {laws.shape}")
-    if not ((laws >= 0).all() and (np.abs(laws.sum(axis=-1) - 1) < 1e-9).all()):
-        raise ValueError(f"{name} must hold probabilities that sum to one along its last axis")
-    return laws
-
-
-def _checked(
-    initial: ArrayLike, transition: ArrayLike, likelihood: ArrayLike
-) -> tuple[Floats, Floats, Floats]:
-    values = np.asarray(likelihood, dtype=float)
-    if values.ndim != 3 or 0 in values.shape[1:]:
-        raise ValueError(f"likelihood must have shape (sequences, steps, states), not {values.shape}")
-    if not 0 <= values.min(initial=0) <= values.max(initial=0) < np.inf:
-        raise ValueError("likelihood must be finite and not negative")
-    states = values.shape[2]
-    # Sequences go on the last axis, so that every operation runs along one long contiguous row.
-    return (
-        checked_laws(initial, "initial", (states,)),
-        checked_laws(transition, "transition", (states, states)),
-        np.ascontiguousarray(values.transpose(1, 2, 0)),
+def random_model(*, states: int, channels: int, symbols: int, rng: np.random.Generator) -> HiddenMarkovModel:
+    """A starting point with a uniform first state, and every other law drawn uniformly from its simplex."""
+    return HiddenMarkovModel(
+        np.full(states, 1 / states),
+        rng.dirichlet(np.ones(states), size=states),
+        rng.dirichlet(np.ones(symbols), size=(channels, states)),
     )
 
 
-def _forward(initial: Floats, transition: Floats, steps: Floats) -> tuple[Floats, Floats]:
-    """Normalising at every step keeps long sequences from underflowing."""
-    belief = np.empty_like(steps)
-    evidence = np.empty((len(steps), steps.shape[2]))
-    prediction = initial[:, None]
-    for step, likelihood in enumerate(steps):
-        joint = prediction * likelihood
-        evidence[step] = joint.sum(axis=0)
-        if not evidence[step].all():
-            raise ValueError(f"likelihood: sequence {evidence[step].argmin()} is impossible at step {step}")
-        belief[step] = joint / evidence[step]
-        prediction = transition.T @ belief[step]
-    return belief, evidence
+def fit_hmm(
+    observations: ArrayLike, start: HiddenMarkovModel, *, iterations: int, pseudocount: float = 0.0
+) -> HiddenMarkovModel:
+    """Run exactly `iterations` steps of EM from `start`.
+
+    `pseudocount` is added to every expected emission count, so that a symbol absent from training
+    does not make a later sequence impossible.
+    """
+    if not 0 <= pseudocount < np.inf:
+        raise ValueError(f"pseudocount must be finite and not negative, got {pseudocount}")
+    model, symbols = start, start.symbols(observations)
+    for _ in range(check_whole(iterations, "iterations")):
+        belief, moves = model.smooth(symbols)
+        masses, alphabet = belief.swapaxes(0, 1).reshape(len(moves), -1), model.emission.shape[2]
+        shown = np.array([[np.bincount(row.ravel(), mass, alphabet) for mass in masses] for row in symbols])
+        counts = belief[0].sum(axis=1), moves, shown + pseudocount
+        model = HiddenMarkovModel(*map(_normalised, counts, vars(model).values()))
+    return model
+
+
+def _normalised(counts: Floats, previous: Floats) -> Floats:
+    """A state that was never visited keeps its previous law."""
+    totals = counts.sum(axis=-1, keepdims=True)
+    return np.divide(counts, totals, out=previous.astype(float), where=totals > 0)

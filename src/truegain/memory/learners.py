@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from truegain.core.checks import check_whole
-from truegain.memory.hmm import Floats
-from truegain.memory.hmm_fit import HiddenMarkovModel, fit_hmm
+from truegain.memory.hmm import Floats, HiddenMarkovModel, fit_hmm
 from truegain.memory.reports import Reports
 
 MAX_PATTERN_BITS = 20

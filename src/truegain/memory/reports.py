@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 MAX_ENUMERATED_SOURCES = 10
+COPIED_SOURCE = 1
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,13 @@ class Reports:
 class Sources:
     """How reports arise. Source s is right with probability `accuracies[s]` when it looks for itself.
 
-    At each snapshot every source after `copied_source` independently repeats that source instead, with
+    At each snapshot every source after `COPIED_SOURCE` independently repeats that source instead, with
     probability `copy_probability`. Reports arrive by snapshot, then by source, except that `delayed`
     holds back the last source's first report until the very end.
     """
 
     accuracies: tuple[float, ...]
     copy_probability: float = 0.0
-    copied_source: int = 1
     delayed: bool = False
 
     def __post_init__(self) -> None:
@@ -85,8 +85,6 @@ class Sources:
             raise ValueError(f"accuracies must be one or more numbers in [0, 1], not {self.accuracies}")
         if not 0 <= self.copy_probability <= 1:
             raise ValueError(f"copy_probability must lie in [0, 1], not {self.copy_probability}")
-        if self.copied_source not in range(len(self.accuracies)):
-            raise ValueError(f"copied_source must be one of the source numbers, not {self.copied_source}")
 
     def draw(self, states: ArrayLike, rng: np.random.Generator) -> Reports:
         """Report on `states`, of shape (histories, snapshots), or (histories,) for a single snapshot."""
@@ -115,11 +113,11 @@ class Sources:
         return self._assemble(patterns[:, None] == 1, patterns[:, None] == copy), likelihood
 
     def _copy_chances(self) -> NDArray[np.float64]:
-        return np.where(np.arange(len(self.accuracies)) > self.copied_source, self.copy_probability, 0.0)
+        return np.where(np.arange(len(self.accuracies)) > COPIED_SOURCE, self.copy_probability, 0.0)
 
     def _assemble(self, own_values: NDArray[np.bool_], copies: NDArray[np.bool_]) -> Reports:
         _, snapshots, sources = own_values.shape
-        roots = np.where(copies, self.copied_source, np.arange(sources))
+        roots = np.where(copies, COPIED_SOURCE, np.arange(sources))
         arrival = np.arange(snapshots * sources)
         if self.delayed:
             arrival = np.append(np.delete(arrival, sources - 1), sources - 1)

@@ -4,14 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from truegain.publishing.pipeline.tools import tune_interpreter
+from truegain.publishing.pipeline import tune_interpreter
 
 if __name__ == "__main__":
     tune_interpreter()
 
 from truegain.publishing.pipeline.build import build
+from truegain.publishing.pipeline.chapter import BuildError
 from truegain.publishing.pipeline.lab import copy_notebooks, open_lab
-from truegain.publishing.pipeline.project import BuildError, Project
+from truegain.publishing.pipeline.project import Project
 
 
 def main(arguments: list[str] | None = None) -> int:

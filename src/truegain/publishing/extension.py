@@ -5,19 +5,15 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from truegain.publishing.pipeline.downloads import write_notebooks
 from truegain.publishing.rendering import (
     api_examples,
-    appendices,
-    glued,
     print_boxes,
-    punctuation,
     repository_links,
     search_index,
-    statements,
+    typography,
 )
-from truegain.publishing.rendering.print_layout import PrintLayout, PrintSymbols
-from truegain.publishing.rendering.print_tables import PrintTables
+from truegain.publishing.rendering.layout import PrintLayout, letter_appendices
+from truegain.publishing.rendering.reader_notebooks import write_notebooks
 from truegain.publishing.rendering.web_builder import WebBuilder
 
 
@@ -34,15 +30,14 @@ def _collect_book_files(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", _collect_book_files, priority=100)
-    app.add_directive_to_domain("glue", "table", glued.GluedTable)
-    app.connect("source-read", glued.hide_glued_outputs)
-    app.connect("doctree-read", glued.mark_sentence_cells)
-    app.connect("doctree-resolved", glued.set_minus_signs)
-    app.connect("doctree-read", statements.mark_proofs, priority=100)
-    app.connect("doctree-resolved", statements.unbracket_exercise_titles)
-    app.connect("doctree-resolved", punctuation.attach_punctuation)
+    app.add_directive_to_domain("glue", "table", typography.GluedTable)
+    app.connect("doctree-read", typography.mark_sentence_cells)
+    app.connect("doctree-resolved", typography.set_minus_signs)
+    app.connect("doctree-read", typography.mark_proofs, priority=100)
+    app.connect("doctree-resolved", typography.unbracket_exercise_titles)
+    app.connect("doctree-resolved", typography.attach_punctuation)
     # After Sphinx has assigned its numbers.
-    app.connect("env-get-updated", appendices.letter_appendices, priority=900)
+    app.connect("env-get-updated", letter_appendices, priority=900)
     app.connect("autodoc-process-docstring", api_examples.complete_example, priority=900)
     app.connect("doctree-read", repository_links.name_the_source)
     # After the theme has added its buttons.
@@ -52,7 +47,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("build-finished", write_notebooks)
     app.add_builder(WebBuilder, override=True)
     app.add_post_transform(PrintLayout)
-    app.add_post_transform(PrintTables)
-    app.add_post_transform(PrintSymbols)
     print_boxes.register(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,11 +1,14 @@
-"""What a chapter calls to put its computed numbers, words, figures and tables into the text."""
+"""What a chapter calls to put its computed numbers, words, figures, tables and files into the text."""
 
 import base64
+import html
 import io
 import math
+import os
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -109,10 +112,28 @@ def markdown_table(frame: pd.DataFrame, formats: Mapping[str, ColumnFormat] | No
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
 
 
+def offer_download(*paths: Path) -> None:
+    """Show a link to each file as it is now.
+
+    The link holds the file itself, so it works in a notebook too and cannot fall behind the page.
+    """
+    links = " ".join(map(_link, paths))
+    names = " and ".join(f"`{path.name}`" for path in paths)
+    on_paper = f"*Download {names} from this place in the web edition.*"
+    display({"text/html": f'<div class="downloads">{links}</div>', "text/markdown": on_paper}, raw=True)
+
+
 def send_glued_values_to(receiver: Receiver) -> None:
     """From now on, hand each glued value to `receiver` and put none among a cell's outputs."""
     global _receiver
     _receiver = receiver
+
+
+def _link(path: Path) -> str:
+    content, name = path.read_bytes(), html.escape(path.name)
+    address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
+    kilobytes = max(1, round(len(content) / 1000))
+    return f'<a download="{name}" href="{address}">Download {name} ({kilobytes:,} kB)</a>'
 
 
 def _format_cell(value: Any, column_format: ColumnFormat | None) -> str:
@@ -137,8 +158,8 @@ def _store(name: str, bundle: dict[str, str], *, visible: bool) -> None:
     if _receiver:
         _receiver(name, bundle)
         return
-    # Visible outputs are for a source run as it is. The build hides them and shows them with captions.
-    prefix = "" if visible else HIDDEN_PREFIX
+    # Visible outputs are for a source run as it is. In the book, the text shows them with captions.
+    prefix = "" if visible and "TRUEGAIN_BUILDING" not in os.environ else HIDDEN_PREFIX
     display(
         {prefix + kind: content for kind, content in bundle.items()},
         raw=True,

@@ -11,7 +11,8 @@ from truegain.core.codes import number_ids, number_keys
 from truegain.core.settings import setting
 from truegain.core.spelling import group_names
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.runs import Cells, Codes, LazyCells, Mask, Runs, cells
+from truegain.reading.request import Request
+from truegain.reading.runs import Cells, Codes, LazyCells, Mask, Remarks, Runs, cells
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,9 @@ class Joined:
         return np.where(values == "", "(empty)", values)
 
 
-def without_id(file: str, rows: int, place: str | None) -> str:
-    first = f", the first at {place}" if place else ""
-    return f"{file} has {counted(rows, 'row')} with no id{first}. If they are totals or notes, delete them"
-
-
-def join(systems: Sequence[Runs]) -> Joined:
+def join(systems: Sequence[Runs], request: Request, remarks: Remarks) -> Joined:
     """Number every id, in order of appearance."""
+    systems = [_with_ids(runs, request, remarks) for runs in systems]
     keys = [runs.keys for runs in systems if runs.keys is not None]
     if len(keys) == len(systems):
         numbers, firsts = number_keys(np.concatenate(keys))
@@ -89,3 +86,19 @@ def join(systems: Sequence[Runs]) -> Joined:
                 f"{setting('id', 'COL')}"
             )
     return Joined(systems, ids, codes, present)
+
+
+def _with_ids(runs: Runs, request: Request, remarks: Remarks) -> Runs:
+    nameless = np.asarray(runs.ids) == "" if runs.keys is None else runs.keys == 0
+    if not nameless.any():
+        return runs
+    rows = int(nameless.sum())
+    if request.empty != "drop" or nameless.all():
+        first = f", the first at {runs.place(int(nameless.argmax()))}" if runs.place else ""
+        raise ValueError(
+            f"{runs.file} has {counted(rows, 'row')} with no id{first}. If they are totals or notes, delete "
+            f"them, or leave them out with {setting('empty', 'drop')}"
+        )
+    # If they were items, the other systems' runs of them find no match, and are priced in as such.
+    remarks.notes.append(f"{runs.file}: dropped {counted(rows, 'row')} with no id.")
+    return runs.only(~nameless)

@@ -1,6 +1,8 @@
-"""The check of a table's class labels, which every command shares."""
+"""Class labels: the check that every command shares, and scoring answers against them."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +10,11 @@ from truegain.core.label_check import LabelError, Labels, Remedies, check_labels
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, quoted
+from truegain.reading.grades import CANNOT_TELL
 from truegain.reading.groups import Groups, check_label_count, find_first_row
+from truegain.reading.human_choices import scored
 from truegain.reading.request import Request
+from truegain.reading.runs import Cells, Remarks, Runs, cells, is_in
 from truegain.reading.source import Source
 
 # In a shorter table, or among many such rows, a label that occurs once is nothing unusual.
@@ -19,21 +24,67 @@ _MOST_STRAYS = 5
 _MOST_CLOSED_CLASSES = 20
 
 
-def checked_labels(
-    source: Source,
-    groups: Groups,
-    positions: Mapping[str, int],
-    request: Request,
-    gold: tuple[str, Mapping[str, int]] | None,
-) -> Labels:
-    """Check the models' columns and then the judges', whose `positions` are keyed as in `groups`.
-
-    `gold` is the name of people's labels, which may come from elsewhere, and the rows of each.
-    """
-    positions, classes = {role: positions[role] for role in request.label_columns}, request.classes or None
-    tallies: dict[str, Mapping[str, int]] = {
-        source.names[j]: groups.tally(groups.columns[role]) for role, j in positions.items()
+def score_classes(systems: Sequence[Runs], request: Request, remarks: Remarks) -> list[Runs]:
+    """Score each system 1 where it agrees with a judge's class. An empty answer is a crash."""
+    columns: dict[str, list[tuple[Runs, Cells]]] = {
+        runs.system: [(runs, np.asarray(runs.answers))] for runs in systems
     }
+    for name in systems[0].scores:
+        columns[name] = [(runs, runs.scores[name]) for runs in systems]
+    tallies = {name: Counter[str]() for name in columns}
+    for name, parts in columns.items():
+        for column in {id(column): column for _, column in parts}.values():
+            tallies[name] |= Counter(column)
+    gold = None
+    if request.human in tallies:
+        written = tallies.pop(request.human)
+        gold = (
+            request.human,
+            {cell: rows for cell, rows in written.items() if canonical(cell) not in CANNOT_TELL},
+        )
+
+    def place(name: str, values: list[str]) -> str | None:
+        found = ((runs, is_in(column, values)) for runs, column in columns.get(name, ()))
+        return next(
+            (
+                f"{runs.file} at {runs.place(int(rows.argmax()))}"
+                for runs, rows in found
+                if rows.any() and runs.place
+            ),
+            None,
+        )
+
+    labels = checked_labels(dict(tallies), gold, request, place)
+    remarks.notes += labels.notes
+    remarks.blockers += [blocker for blocker in labels.blockers if blocker not in labels.strays]
+    remarks.classes = tuple(map(str, labels.classes))
+    graded = []
+    for runs in systems:
+        answers, *judges = (
+            cells(labels.class_of.get(cell, "") for cell in column)
+            for column in (np.asarray(runs.answers), *runs.scores.values())
+        )
+        scores = {
+            name: np.where(by == "", np.nan, answers == by)
+            for name, by in zip(runs.scores, judges, strict=True)
+        }
+        strays = {each: is_in(np.asarray(runs.answers), own) for each, own in labels.strays.items()}
+        classified = replace(runs, answers=answers, crashed=answers == "", flagged=strays)
+        graded.append(scored(classified, scores, request.human))
+    return graded
+
+
+def checked_labels(
+    tallies: dict[str, Mapping[str, int]],
+    gold: tuple[str, Mapping[str, int]] | None,
+    request: Request,
+    place: Callable[[str, list[str]], str | None],
+) -> Labels:
+    """Check the rows of each label in the models' columns, then the judges', then people's `gold`.
+
+    `place` says where a column first holds one of some cells.
+    """
+    classes = request.classes or None
     if gold is not None:
         gold = (f"{gold[0]} (gold)" if gold[0] in tallies else gold[0], gold[1])
         tallies[gold[0]] = gold[1]
@@ -50,13 +101,9 @@ def checked_labels(
         if classes is None and gold is not None:
             _refuse_new_gold(labels, tallies, gold[0], remedies)
     except LabelError as error:
-        if error.column in source.names and error.values:
-            row = find_first_row(source, source.names.index(error.column), list(map(str, error.values)))
-            place = f". The first is in {source.name} at {source.place(row)}" if row else ""
-            error.args = (f"{error}{place}",)
+        if found := error.column and error.values and place(error.column, list(map(str, error.values))):
+            error.args = (f"{error}. The first is in {found}",)
         raise
-    if classes is None:
-        _check_stray_rows(source, positions, groups)
     return labels
 
 
@@ -77,7 +124,7 @@ def _refuse_new_gold(
         )
 
 
-def _check_stray_rows(source: Source, positions: Mapping[str, int], groups: Groups) -> None:
+def check_stray_rows(source: Source, positions: Mapping[str, int], groups: Groups) -> None:
     """Find rows with two labels that no other row has. Refuse them at the table's ends, or else note them."""
     labels = {role: groups.columns[role].respelled(canonical) for role in positions}
     tallies = [groups.tally(texts) for texts in labels.values()]

@@ -21,11 +21,12 @@ _ALL_BUT_QUOTES_AND_ENDS = bytes(set(range(256)) - set(b'"\r\n'))
 
 def scan_delimited(file: LocalFile, wanted: Sequence[str], scratch: Path) -> Scan:
     csv.field_size_limit(max(LONGEST_ROW_BYTES, csv.field_size_limit()))
-    top = file.start(LONGEST_ROW_BYTES).decode(errors="ignore")
+    top = file.start(LONGEST_ROW_BYTES)
 
     def rows(separator: str) -> Iterator[list[str]]:
+        lines = io.TextIOWrapper(io.BytesIO(top), "utf-8", errors="ignore", newline="")
         with suppress(csv.Error):
-            yield from csv.reader(io.StringIO(top, newline=""), delimiter=separator, skipinitialspace=True)
+            yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
     header = max((find_header(mark, rows(mark), wanted) for mark in ",\t;|"), key=lambda each: each.merit)
     return DelimitedScan(file, header, scratch) if header.merit[1] else Scan([])

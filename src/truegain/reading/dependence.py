@@ -1,61 +1,46 @@
 """Signs that the items are fewer than they look: repeated questions, a shared source, or retries."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 import numpy as np
 
 from truegain.core.codes import means_by, number_ids, number_keys
-from truegain.core.reruns import runs_follow_scores
+from truegain.core.sampling_checks import runs_follow_scores
 from truegain.core.settings import setting
 from truegain.core.wording import counted, named, quoted
-from truegain.reading.accounting import Graded
 from truegain.reading.alignment import Joined
-from truegain.reading.headers import column_key, words_of
+from truegain.reading.gaps import Graded
+from truegain.reading.names import EPOCHS, may_name_a_source, names_a_source, own_name
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Codes, Doubt, Remarks
-from truegain.reading.scan import hashed
+from truegain.reading.scan import hashed, id_of
+from truegain.reading.source import Source
 
 MOST_SOURCES = 20
-EPOCHS = ("epoch", "repeat", "repetition", "trial", "attempt", "rollout")
-_ID_WORDS = frozenset({"id", "uid", "uuid", "qid", "guid"})
-_SOURCES = words_of("patient user customer speaker author conversation session document doc passage article")
-# These sort items into kinds, which a new sample would have too. Any other column may name a source.
-_KINDS = words_of(
-    "category subcategory subject topic domain task type kind language lang locale difficulty level split "
-    "subset dataset benchmark slice tag class label answer target truth gold judge report turn epoch trial"
-)
+# An id such as "c3-t2" may begin with its source.
+ID_STEM, STEM_PATTERN = "first part of their ids", r"^(.*\d)(?:\D+\d+\D*|\W?[a-z])$"
 # An audit has no verdict yet to test a doubt on. Public test sets often hold a few questions twice.
 _TOLERATED_SHARE_OF_REPEATS = 0.05
 
 
-def is_id_name(name: str) -> bool:
-    return bool(words_of(name) & _ID_WORDS)
-
-
-def names_a_source(name: str) -> bool:
-    """Whether the name alone shows that rows with one value belong together."""
-    return is_id_name(name) or set() < words_of(name) - {"name", "no", "number"} <= _SOURCES
-
-
-def may_name_a_source(name: str) -> bool:
-    return not words_of(name) & _KINDS or (words_of(name) - _ID_WORDS == {"task"} and is_id_name(name))
-
-
-def source_cells(titles: Mapping[int, str], request: Request) -> dict[int, str]:
-    """SQL for the hashes of those columns that may name a source. A system's own, or other scores, cannot."""
-    (low, high), cells = request.range, {}
+def source_cells(
+    source: Source, titles: Mapping[int, str], ids: int | None, request: Request
+) -> dict[str, str]:
+    """SQL for the hashes of the columns that may name a source. A system's own, or other scores, cannot."""
+    (low, high), cells = request.range, dict[str, str]()
     for j, name in sorted(titles.items(), key=lambda column: not names_a_source(column[1])):
-        is_own = any(_spaced(system) in _spaced(name) for system in request.systems)
-        if may_name_a_source(name) and names_a_source(name):
-            cells[j] = hashed(f"trim(c{j})")
-        elif may_name_a_source(name) and not is_own:
-            cells[j] = hashed(f"if(TRY_CAST(c{j} AS DOUBLE) BETWEEN {low} AND {high}, '', trim(c{j}))")
-    return dict(islice(cells.items(), MOST_SOURCES))
-
-
-def _spaced(name: str) -> str:
-    return f" {column_key(name).replace('.', ' ')} "
+        if len(cells) == MOST_SOURCES or not may_name_a_source(name):
+            continue
+        if names_a_source(name):
+            cells[name] = hashed(id_of(source.use(j)))
+        elif own_name(name, request.systems) is None:
+            is_score = f"TRY_CAST(c{source.use(j)} AS DOUBLE) BETWEEN {low} AND {high}"
+            cells[name] = hashed(f"if({is_score}, '', {id_of(j)})")
+    if ids is not None:
+        stem = f"regexp_extract({id_of(ids)}, '{STEM_PATTERN}', 1)"
+        if any(found for (found,) in source.query(f"SELECT {stem} FROM filled LIMIT 1").fetchall()):
+            cells[ID_STEM] = hashed(stem)
+    return cells
 
 
 def shared_source(
@@ -79,13 +64,17 @@ def shared_source(
 
 
 def dependence_message(name: str | None, items: int, sources: int, *, may_be_kind: bool = True) -> str:
-    what, plural = ("question", "questions") if name is None else ("value", f"values of {named(name)}")
+    is_column = name not in (None, ID_STEM)
+    what = f"column {named(name)}" if is_column else name or "question"
     message = (
-        f"The {counted(items, 'item')} have only {sources:,} distinct {plural}. Items with the same {what} "
-        f"may rise and fall together, so count them once with {setting('cluster', name or 'COL')}."
+        f"The {counted(items, 'item')} have only {counted(sources, 'distinct value')} of the {what}. Items "
+        f"that share one may rise and fall together, so count them once with "
+        f"{setting('cluster', str(name) if is_column else 'COL')}."
     )
-    if may_be_kind and name is not None and not names_a_source(name):
-        message += f" If it only sorts them into kinds, use {setting('by', name)}."
+    if name == ID_STEM:
+        message += " That takes a column with that part."
+    if may_be_kind and is_column and not names_a_source(str(name)):
+        message += f" If it only sorts them into kinds, use {setting('by', str(name))}."
     return message
 
 
@@ -105,6 +94,8 @@ def check_independence(
         if (sources := shared_source(name, hashes, units, () if name in request.by else gains)) is not None:
             distinct = int(sources.max()) + 1
             message = dependence_message(name, size, distinct)
+            if name is None:
+                message += f" If an image or choices part them, name that with {setting('question', 'COL')}."
             if request.texts and distinct >= (1 - _TOLERATED_SHARE_OF_REPEATS) * len(units[1]):
                 remarks.notes.append(message)
             else:

@@ -6,27 +6,9 @@ from math import inf
 from truegain.core.settings import setting
 from truegain.core.wording import named
 from truegain.reading.grades import are_verdicts, numbers_in
-from truegain.reading.headers import words_of
+from truegain.reading.names import is_known_to_rise, is_merit
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, Runs
-
-# A name is known to rise only if all its words are here, so "error_score" and "not_correct" are not.
-_MERITS = words_of(
-    "acc accuracy correct correctness pass passed success solved resolved match exact em includes f bleu "
-    "rouge chrf precision recall auc ndcg mrr reward quality helpfulness faithfulness relevance win"
-)
-_RISING = _MERITS | words_of(
-    "score scores grade rating is rate mean avg norm at k l strict overall final judge llm human model "
-    "models system run v "
-    # Two systems' columns may share the name of a family of models.
-    "gpt claude gemini gemma llama mistral qwen deepseek phi sonnet opus haiku mini turbo flash pro instruct "
-    "chat b o"
-)
-
-
-def is_merit(name: str) -> bool:
-    """Whether a name, unlike a mere "score", says that more is better."""
-    return words_of(name) <= _RISING and bool(words_of(name) & _MERITS)
 
 
 def higher_is_better(systems: Sequence[Runs], request: Request, remarks: Remarks) -> bool:
@@ -68,13 +50,15 @@ def check_human_direction(
     written = {cell for column in grades if column is not None for cell in set(column)}
     if request.kind != "grades" or are_verdicts(written) or not numbers_in(written, (-inf, inf)):
         return
-    name, words = named(request.human), words_of(str(request.human))
+    name = named(request.human)
     if not rises and is_merit(str(request.human)):
         raise ValueError(
             f"lower is better here, but a higher {name} is better. Give people's grades the same way round "
             "as the scores, or as words such as PASS and FAIL"
         )
-    if not (judged or request.higher_is_better or request.lower_is_better or words <= _RISING):
+    if not (
+        judged or request.higher_is_better or request.lower_is_better or is_known_to_rise(str(request.human))
+    ):
         raise ValueError(
             f"nothing says whether a higher {name} is better or worse. Say which with "
             f"{setting('higher_is_better')} or {setting('lower_is_better')}"
@@ -87,4 +71,4 @@ def _unknown_name(systems: Sequence[Runs], judge: str) -> str | None:
     for kind in ("metric", "scorer"):
         names += sorted(set.intersection(*(runs.measures.get(kind, set()) for runs in systems)))
     # Of "scores.match" or "toxicity.score", either part may say what is measured.
-    return next((name for name in names if not words_of(name) <= _RISING), None)
+    return next((name for name in names if not is_known_to_rise(name)), None)

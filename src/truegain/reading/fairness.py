@@ -1,51 +1,23 @@
-"""Whether the systems were asked, graded and scored alike, and given in the right order."""
+"""Whether the systems were asked, graded and scored alike."""
 
-import re
 from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
+from truegain.core.codes import means_by
+from truegain.core.label_faults import DECISIVE_ROWS
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.wording import counted, listed, named
 from truegain.reading.alignment import Joined
-from truegain.reading.headers import names_a_model, words_of
+from truegain.reading.gaps import Graded
+from truegain.reading.names import names_a_model, names_the_measurement
 from truegain.reading.request import Request
 from truegain.reading.runs import Doubt, Remarks, Runs
 
-_EARLIER = frozenset({"old", "before", "baseline", "incumbent", "previous", "prod", "production", "current"})
-_LATER = frozenset({"new", "after", "candidate", "challenger"})
-_VERSION = re.compile(
-    r"(?i)(?<![a-z])(?:v|version|step|epoch|ckpt|checkpoint)[-_ ]?\d[\d.]*(?<!\.)|20\d\d-?\d\d-?\d\d"
-)
 _FEW_GAPS = 0.05
-
-
-def check_order(systems: Sequence[Runs], request: Request, remarks: Remarks) -> None:
-    """A shell sorts `*.csv`, which puts "new" before "old". Only the names can show that."""
-    if request.systems or request.every_system:
-        return
-    files, given = [runs.file for runs in systems], list(request.names)
-    for names in (given,) if given else (files, [runs.system for runs in systems]):
-        for k, name in enumerate(names[1 : len(files)], 1):
-            misnamed = given and set() < words_of(given[0]) <= words_of(files[k]) - words_of(files[0])
-            if misnamed or _seems_later(names[0], name):
-                remarks.block(
-                    "swapped",
-                    f"{named((files if misnamed else names)[0])} was taken as the incumbent and "
-                    f"{named((files if misnamed else names)[k])} as a candidate, though the names suggest "
-                    "the reverse. Give the incumbent first.",
-                )
-                return
-
-
-def _seems_later(first: str, second: str) -> bool:
-    if _VERSION.sub("", first) == _VERSION.sub("", second):
-        ours, theirs = (list(map(int, re.findall(r"\d+", name))) for name in (first, second))
-        return ours > theirs
-    signs = (words_of(first) - words_of(second)) & _LATER, (words_of(second) - words_of(first)) & _EARLIER
-    return all(signs) or (any(signs) and first < second)
+_STANDARD_ERRORS = 2.2
 
 
 def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> None:
@@ -70,16 +42,62 @@ def check_measured_alike(joined: Joined, request: Request, remarks: Remarks) -> 
                 f"{name!r} was {value or 'not set'} for {first.system} and {other or 'not set'} for "
                 f"{runs.system}. Unless that is the change being tested, run both the same way.",
             )
+    for s, name in product(range(1, len(joined.systems)), first.settings):
+        if name in joined.systems[s].settings:
+            _check_setting(joined, s, name, remarks)
     for s, runs in enumerate(joined.systems):
         for blocker, rows in runs.flagged.items():
             if rows.any():
                 earlier = remarks.doubts.get(blocker, Doubt()).items
                 items = joined.items_of(s, rows) | (False if earlier is None else earlier)
                 remarks.block(blocker.code, blocker.message, Doubt(items))
-    _check_questions(joined, remarks)
     _check_references(joined, request, remarks)
     if not request.texts:  # People decide an audit, so there the judges may be anything.
         _check_judges(joined, request, remarks)
+
+
+def _check_setting(joined: Joined, s: int, name: str, remarks: Remarks) -> None:
+    """A column that varies may be an outcome, so it takes its name to show that it changed in mid-run."""
+    first, runs = joined.systems[0], joined.systems[s]
+    both = first.settings[name], runs.settings[name]
+    fixed = [each[0] for each in both if len(each) >= DECISIVE_ROWS and (each == each[0]).all()]
+    if len(fixed) < (1 if names_the_measurement(name) else 2):
+        return
+    if (items := joined.items_of(0, both[0] != fixed[0]) | joined.items_of(s, both[1] != fixed[0])).any():
+        remarks.block(
+            "different-conditions",
+            f"The column {named(name)} has one value for {first.system} and another for {runs.system}, on "
+            f"{counted(int(items.sum()), 'item')}. If it only names the run or the change being tested, "
+            "leave it out of the files. Otherwise run both the same way.",
+            None if len(fixed) == 2 else Doubt(items),
+        )
+
+
+def check_equal_answers(joined: Joined, graded: Sequence[Graded], rises: bool, remarks: Remarks) -> None:
+    """Whatever changed in the grading, and whether or not a file says so, equal answers then fail to tie."""
+    said, means = [], []
+    for runs, items, part in zip(joined.systems, joined.codes, graded, strict=True):
+        if runs.said is None:
+            return
+        # An item counts as answered in one way only if all its runs agree.
+        own = np.zeros(len(joined.ids), np.int64)
+        own[items] = runs.said
+        own[items[own[items] != runs.said]] = 0
+        said.append(own)
+        means.append(means_by(items, part.scores[:, 0], len(own)) * (1 if rises else -1))
+    for runs, answers, scores in zip(joined.systems[1:], said[1:], means[1:], strict=True):
+        equal = (answers == said[0]) & (answers != 0)
+        higher, lower = equal & (scores > means[0]), equal & (scores < means[0])
+        is_beyond_noise = higher.sum() - lower.sum() > _STANDARD_ERRORS * np.sqrt((higher | lower).sum())
+        if is_beyond_noise and answers.min() < answers.max():  # One text throughout is a placeholder.
+            remarks.block(
+                "different-graders",
+                f"Where its answer is the same as the incumbent's, {runs.system} scores better on "
+                f"{counted(int(higher.sum()), 'item')} and worse on {lower.sum():,}. Unless more than the "
+                "answer was graded, the grader or the answer key has changed: grade both with the same one. "
+                f"If the answers are in another column, name it with {setting('answer', 'COL')}.",
+                Doubt(higher),
+            )
 
 
 def _check_judges(joined: Joined, request: Request, remarks: Remarks) -> None:
@@ -114,8 +132,16 @@ def _is_a_model(joined: Joined, judge: str) -> bool:
     return any((column != first[items]).any() for column, items in zip(reasons, joined.codes, strict=True))
 
 
-def _check_questions(joined: Joined, remarks: Remarks) -> None:
+def check_questions(joined: Joined, remarks: Remarks, *, refuse: bool) -> None:
+    """An id must stand for one question. A prompt may be the very thing compared, so that only blocks."""
     systems = joined.systems
+    unchecked = [runs.file for runs in systems if runs.questions is not None and not any(runs.questions)]
+    if 0 < len(unchecked) < len(systems) and (joined.present & ~joined.present.all(axis=0)).any(axis=1).all():
+        remarks.block(
+            "different-questions",
+            f"{unchecked[0]} has no questions to confirm its ids, and each file has ids that another lacks. "
+            "If one counts from 0 and another from 1, people would read answers under the wrong questions.",
+        )
     for kind in dict.fromkeys(runs.fingerprinted for runs in systems if runs.fingerprints is not None):
         columns = [runs.fingerprints if runs.fingerprinted == kind else None for runs in systems]
         expected = joined.per_item(columns, 0)
@@ -127,10 +153,13 @@ def _check_questions(joined: Joined, remarks: Remarks) -> None:
                 f"{runs.file} has {counted(int(items.sum()), 'id')} already given to a different "
                 f"{'prompt' if kind == 'prompt' else 'question'}, {runs.first(differs)}. Scores on different "
                 "questions cannot be paired. Name a field that identifies the item with "
-                f"{setting('id', 'COL')}; if only the wording changed, name one that did not with "
-                f"{setting('question', 'COL')}"
+                f"{setting('id', 'COL')}"
             )
-            if kind != "prompt":  # A prompt may be the very thing that is being compared.
+            if refuse:
+                fault += (
+                    f"; if only the wording changed, name one that did not with {setting('question', 'COL')}"
+                )
+            if refuse and kind != "prompt":
                 raise ValueError(fault)
             remarks.block("different-questions", f"{fault}.", Doubt(items))
 

@@ -36,12 +36,15 @@ _CHUNK_BYTES = 1 << 18
 
 @dataclass(frozen=True)
 class LocalFile:
-    """`path` is a regular, uncompressed file, in UTF-8 if it is text. `suffix` tells the format."""
+    """`path` is a regular, uncompressed file, in UTF-8 if it is text. `suffix` tells the format.
+
+    `origin` is the path that was given, and None for a data frame.
+    """
 
     path: Path
     name: str
     suffix: str
-    is_frame: bool = False
+    origin: Path | None
 
     def start(self, size: int) -> bytes:
         with self.path.open("rb") as file:
@@ -78,8 +81,8 @@ def local_file(given: File, *, encoding: str | None = None, number: int = 1) -> 
         return
     with TemporaryDirectory(prefix="truegain-") as folder:
         if not is_path(given):
-            path = write_records(Path(folder, "frame"), _rows_of(given))
-            yield LocalFile(path, f"data frame {number}", ".jsonl", is_frame=True)
+            path = write_records(Path(folder, "frame"), frame_rows(given))
+            yield LocalFile(path, f"data frame {number}", ".jsonl", None)
             return
         file = _regular(Path(given), Path(folder, "piped"))
         if file.start(2) == b"\x1f\x8b":
@@ -94,12 +97,13 @@ def local_file(given: File, *, encoding: str | None = None, number: int = 1) -> 
 def _regular(path: Path, copy: Path) -> LocalFile:
     piped, suffix = str(path) == "-", Path(path.name.lower().removesuffix(".gz")).suffix
     if not piped and path.is_file():
-        return LocalFile(path, path.name, suffix)
+        return LocalFile(path, path.name, suffix, path)
     if not (piped or path.is_fifo()):
-        raise ValueError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
+        fault = "is not a regular file" if path.exists() else "does not exist"
+        raise ValueError(f"{path} is a folder. Give a file in it" if path.is_dir() else f"{path} {fault}")
     with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as pipe, copy.open("wb") as target:
         shutil.copyfileobj(pipe, target)
-    return LocalFile(copy, "standard input" if piped else path.name, suffix)
+    return LocalFile(copy, "standard input" if piped else path.name, suffix, path)
 
 
 def _unpacked(file: LocalFile, target: Path) -> LocalFile:
@@ -152,9 +156,11 @@ def _first_bad_line(path: Path, encoding: str) -> int | None:
     return None
 
 
-def _rows_of(given: Any) -> Iterable[dict[str, Any]]:
+def frame_rows(given: Any) -> Iterable[dict[str, Any]]:
     import narwhals
 
+    if getattr(getattr(given, "columns", None), "has_duplicates", False):
+        raise ValueError("the data frame has several columns of one name. Rename all but one")
     if any(name is not None for name in getattr(getattr(given, "index", None), "names", ())):
         given = given.reset_index(drop=set(given.index.names) <= set(getattr(given, "columns", ())))
     frame = narwhals.from_native(given, eager_only=True, pass_through=True)

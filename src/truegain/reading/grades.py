@@ -28,8 +28,9 @@ _LETTER_SCALES = (
     {"t": 1.0, "f": 0.0},
 )
 # "True" and "yes" are not among them, since they may answer "did it refuse?".
-_VERDICTS = {*_WORDS, "c", "p", "i"} - {"true", "false", "yes", "no"}
+VERDICTS = {*_WORDS, "c", "p", "i"} - {"true", "false", "yes", "no"}
 CANNOT_TELL = ("cannot tell", "can't tell", "?")
+NO_ERROR = frozenset({"", "na", "n/a", "nan", "none", "null", "false", "0"})
 CRASHES = frozenset({"error", "crash", "crashed", "timeout"})
 GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}) | CRASHES
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)")
@@ -84,7 +85,7 @@ def are_verdicts(written: Cells | set[str]) -> bool:
     if isinstance(written, np.ndarray) and written.dtype.kind == "f":
         return False
     words = {canonical(str(cell)) for cell in set(written)} - GAPS
-    return bool(words & _VERDICTS) and words <= _VERDICTS | {"n", "f"}
+    return bool(words & VERDICTS) and words <= VERDICTS | {"n", "f"}
 
 
 def grade_meaning(cell: str) -> float | str:

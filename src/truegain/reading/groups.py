@@ -96,14 +96,18 @@ def check_label_count(name: str, labels: int) -> None:
 
 
 def count_groups(
-    source: Source, positions: Mapping[str, int], *, marked_rows: Sequence[int] = (), ids: int | None = None
+    source: Source,
+    positions: Mapping[str, int | str],
+    *,
+    marked_rows: Sequence[int] = (),
+    ids: int | None = None,
 ) -> Groups:
-    """Count the rows, blank ones aside.
+    """Count the rows, blank ones aside. A column is given by its position, or as SQL.
 
     With `marked_rows`, each of those rows is a group of its own, with its number in the column "row".
     With the position of the `ids`, the same pass looks for repeats: in a large file, among a sample of them.
     """
-    cells = {role: f"c{j}" for role, j in positions.items()}
+    cells = {role: f"c{j}" if isinstance(j, int) else j for role, j in positions.items()}
     if marked_rows:
         numbers = ", ".join(map(str, marked_rows))
         cells["row"] = f"CASE WHEN row IN ({numbers}) THEN row::VARCHAR ELSE '' END"

@@ -11,25 +11,6 @@ from truegain.core.spelling import canonical, plain_spelling
 from truegain.core.wording import quoted
 
 MOST_ROWS_ABOVE_HEADER = 50
-# The usual names of each role, likeliest first.
-USUAL = {
-    "id": ("id", "item", "item_id", "sample_id", "question_id", "example_id", "doc_id", "qid", "uid"),
-    "question": ("question", "input", "query", "problem", "instruction", "text", "prompt"),
-    "reference": (
-        "reference",
-        "target",
-        "expected",
-        "expected_output",
-        "expected_answer",
-        "ground_truth",
-        "ideal",
-    ),
-    "answer": ("response", "completion", "output", "prediction", "generation", "model_answer", "answer"),
-    "score": ("score", "grade", "correct", "is_correct", "pass", "passed", "rating", "acc", "accuracy"),
-    "system": ("model", "model_name", "system"),
-}
-_MODEL_WORDS = {"judge", "judged", "judgement", "judgment", "grader", "graded", "autorater", "geval"}
-_MODEL_WORDS |= {"llm", "gpt", "claude", "gemini"}
 
 Reading = TypeVar("Reading")
 
@@ -51,17 +32,6 @@ class Header(Generic[Reading]):
 @lru_cache(10_000)
 def column_key(name: str) -> str:
     return re.sub(r"[ _-]+", " ", canonical(name))
-
-
-def words_of(name: str) -> set[str]:
-    """The words in a name such as "passRate_v2", in lower case and without the digits."""
-    return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
-def names_a_model(name: str) -> bool:
-    """A sign that a model gave a score or a label. Its absence proves nothing, as the assumptions say."""
-    words = words_of(name)
-    return "human" not in words and not words.isdisjoint(_MODEL_WORDS)
 
 
 def count_found(names: Iterable[str], wanted: Sequence[str]) -> int:

@@ -13,13 +13,14 @@ from truegain.reading.alignment import Joined
 from truegain.reading.files import local_file
 from truegain.reading.formulas import unguarded
 from truegain.reading.grades import GAPS, grade_meaning
-from truegain.reading.headers import USUAL
+from truegain.reading.names import USUAL, own_name, words_of
 from truegain.reading.request import Request
 from truegain.reading.runs import Cells, Remarks, cells
-from truegain.reading.score_columns import ScoreTable, open_score_table
+from truegain.reading.table import Plan, Table, open_table
 
 Row = dict[str, str]
 GRADE_KEY = "grade_key"
+_NOT_A_MODELS = words_of("key id gold correct true reference expected tokens length time judge human")
 WHOSE = {GRADE_KEY, "answer_key", "answer", "system"}
 
 
@@ -36,49 +37,60 @@ def _conduct(response: Response) -> tuple[list[Turn], tuple[tuple[str, str], ...
 
 
 def graded_rows(
-    request: Request,
-    systems: Sequence[str],
-    items: int,
-    want_more: Callable[[ScoreTable], dict[str, str | None]] | None = None,
+    request: Request, systems: Sequence[str], items: int, context: Callable[[Table], Plan] = lambda _: {}
 ) -> list[Row]:
     """The graded rows of the separate table, each with an id, a grade and whatever says whose it is."""
     name = str(request.human)
     plain = Request(score=name, worksheet=request.worksheet, encoding=request.encoding)
     with (
         local_file(request.human_file, encoding=request.encoding) as file,
-        open_score_table(file, file.name, plain) as table,
+        open_table(file, file.name, plain) as table,
     ):
-        find, columns = table.source.find, want_more(table) if want_more else {}
-        own = {
-            system: table.want(j) for system in systems if (j := table.own_column(system, [name])) is not None
+        find, shared = table.source.find, context(table)
+        titles = [request.answer] if request.answer else list(USUAL["answer"])
+        own = {system: j for system in systems if (j := table.own(system, [name])) is not None}
+        plans = {
+            system: {
+                "grade": table.take(j),
+                "answer": table.take(table.own(system, titles)) if system else None,
+            }
+            for system, j in (own or {"": table.source.position(name)}).items()
         }
-        grades = own or {"": table.want(table.source.position(name))}
-        titles = [request.answer] if request.answer else USUAL["answer"]
-        answers = {system: table.want(table.own_column(system, titles)) for system in own}
         for role in ("id", "question", "reference", "answer", "system"):
             position = find(getattr(request, role) or role)
-            columns[role] = table.want(table.role(role) if position is None else position)
-        if (ids := columns.pop("id")) is None:
+            shared[role] = table.take(table.role(role) if position is None else position)
+        if (ids := shared.pop("id")) is None:
             raise table.undecided("id")
-        columns |= {role: table.want(find(role)) for role in (GRADE_KEY, "answer_key", "counts")}
-        table.fetch(ids)
+        if not (own or shared["answer"] or shared["system"]) and request.kind == "grades":
+            shared["answer"] = table.take(_lone_answers(table, titles))
+        shared |= {role: table.take(find(role)) for role in (GRADE_KEY, "answer_key", "counts")}
+        found = table.fetch({"shared": shared, "own": plans}, ids)
     rows = [
-        {role: table[key][k] for role, key in (*columns.items(), ("answer", answers.get(system))) if key}
-        | {"id": table["id"][k], "grade": grade}
+        {role: column[k] for role, column in (found["shared"] | columns).items()}
+        | {"id": found["ids"][k]}
         | ({"system": system} if system else {})
-        for system, key in grades.items()
-        for k, grade in enumerate(table[key])
+        for system, columns in found["own"].items()
+        for k, grade in enumerate(columns["grade"])
         if grade.strip()
     ]
-    drawn = set(table["id"])  # unless the table lists every item
+    drawn = set(found["ids"])  # unless the table lists every item
     if request.human_is_random and len(drawn) < items and (left := drawn - {row["id"] for row in rows}):
         raise ValueError(
             f"{file.name} has no grade for id {listed(sorted(left), 3)}. A random sample must keep every "
             "item that was drawn: write a grade, or 'cannot tell'"
         )
-    if columns["answer_key"] and table.source.scan.reads_whole_rows:  # An export, guarded as CSV is.
+    if shared["answer_key"] and table.source.scan.reads_whole_rows:  # An export, guarded as CSV is.
         rows = [{role: unguarded(cell) for role, cell in row.items()} for row in rows]
     return [row for row in rows if canonical(row.get("counts", "")) not in ("false", "0")]
+
+
+def _lone_answers(table: Table, titles: Sequence[str]) -> int | None:
+    """A column such as "old_answer" says what was graded, even if no system here is called "old"."""
+    found = [j for j, name in table.spare.items() if own_name(name, titles) is not None]
+    found = [j for j in found if not words_of(table.source.names[j]) & _NOT_A_MODELS]
+    if len(found) > 1:
+        raise table.undecided("answer", found)
+    return next(map(table.source.use, found), None)
 
 
 def human_grades(
@@ -178,6 +190,10 @@ def _matched(
         raise ValueError(
             f"none of the {counted(len(rows), 'grade')} in the table is of these answers, which go by their "
             f"id and by their text or system ({listed(names)})"
+        )
+    if nameless := sum(not {"answer", "answer_key"} & row.keys() for row in rows):
+        remarks.notes.append(
+            f"No answer stands beside {counted(nameless, 'grade')}, so they must be of this very run."
         )
     if unused:
         remarks.notes.append(f"Left out {counted(unused, 'grade')} of other items or other answers.")

@@ -1,12 +1,8 @@
 """From the files or frames of an evaluation to one table of item × system × judge."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,19 +12,16 @@ from truegain.core.codes import means_by
 from truegain.core.gate import Blocker
 from truegain.core.settings import setting
 from truegain.core.transcript import Response
-from truegain.core.wording import counted
 from truegain.reading import dependence, fairness
-from truegain.reading.accounting import Account, Graded, grade_runs, settle_gaps
-from truegain.reading.alignment import Joined, join, without_id
+from truegain.reading.alignment import Joined, join
+from truegain.reading.class_labels import score_classes
 from truegain.reading.direction import check_human_direction, higher_is_better
-from truegain.reading.files import is_path, local_file, several
+from truegain.reading.files import several
+from truegain.reading.gaps import Account, Graded, grade_runs, settle_gaps
 from truegain.reading.human import human_grades
-from truegain.reading.limits import MOST_SYSTEMS
-from truegain.reading.logs.formats import read_folder, read_log
 from truegain.reading.request import Request
-from truegain.reading.runs import Cells, Codes, Doubt, LazyCells, Mask, Remarks, Runs, choose
-from truegain.reading.score_columns import open_score_table
-from truegain.reading.score_tables import read_table
+from truegain.reading.runs import Cells, Codes, Doubt, LazyCells, Mask, Remarks, Runs
+from truegain.reading.systems import open_systems, with_names
 
 
 @dataclass(frozen=True)
@@ -146,129 +139,26 @@ def read_items(paths: Any, **settings: Any) -> Items:
     """
     if isinstance(paths, Mapping):
         settings["names"], paths = settings.get("names") or list(paths), list(paths.values())
-    given = several(paths)
     request, remarks = Request(**settings), Remarks()
     request.check()
-    if len(given) > 1 and request.systems:
-        raise ValueError(
-            f"{setting('incumbent')} and {setting('candidate')} choose within one file. With several, the "
-            f"first is the incumbent's, and {setting('names')} says what to call them"
-        )
-    _check_count(len(given))
     # The files stay open, so that an error can name the line.
-    with ExitStack() as stack:
-        files = list(_read(given, request, remarks, stack))
-        systems = _selected(files, request)
-        fairness.check_order(systems, request, remarks)
-        if request.alone:
-            _check_coverage(systems[0], files[0], remarks)
-        joined = join([_with_ids(runs, request, remarks) for runs in _named(systems, request)])
-        return _items(joined, tuple(runs.system for runs in systems), request, remarks)
-
-
-def _read(files: Sequence[Any], request: Request, remarks: Remarks, stack: ExitStack) -> Iterator[list[Runs]]:
-    """The systems in each file."""
-    names = _short_names(files)
-    for number, given in enumerate(files, 1):
-        if is_path(given) and Path(given).is_dir():
-            logged = read_folder(Path(given), names[str(given)], request, remarks)
-        else:
-            file = stack.enter_context(local_file(given, encoding=request.encoding, number=number))
-            name = names[str(given)] if is_path(given) else file.name
-            if not is_path(given) or not (logged := read_log(file.path, Path(given), name, request, remarks)):
-                table = stack.enter_context(open_score_table(file, name, request))
-                yield read_table(table, remarks, only_file=len(files) == 1)
-                continue
-        if request.kind != "grades":
-            raise ValueError(
-                f"{given} is an evaluation log, so its judges are named with {setting('score', 'NAME')}"
-            )
-        yield logged
-
-
-def _check_count(systems: int) -> None:
-    if systems > MOST_SYSTEMS:
-        raise ValueError(f"there are {systems:,} systems, and the limit is {MOST_SYSTEMS}")
-
-
-def _selected(files: list[list[Runs]], request: Request) -> list[Runs]:
-    systems = [runs for file in files for runs in file]
-    naming = f"{setting('incumbent', 'NAME')} and {setting('candidate', 'NAME')}"
-    if request.systems:
-        file, names = systems[0].file, [runs.system for runs in systems]
-        systems = [systems[names.index(choose(file, "system", names, name, ""))] for name in request.systems]
-    elif not request.every_system and (shared := next((file for file in files if len(file) > 1), None)):
-        # The order inside a file does not say which system is in use.
-        raise ValueError(
-            f"{shared[0].file} holds several systems: "
-            f"{', '.join(repr(runs.system) for runs in shared[:60])}. Give that file alone, with "
-            f"{setting('candidate', 'NAME') if request.alone else naming}"
-        )
-    if request.alone and len(systems) != 1:
-        raise ValueError(f"a bar is for one system, and these are {len(systems)}")
-    if not request.alone and len(systems) < 2:
-        raise ValueError(f"two systems are needed: give a file for each, or name their columns with {naming}")
-    _check_count(len(systems))
-    return systems
-
-
-def _check_coverage(runs: Runs, in_file: Sequence[Runs], remarks: Remarks) -> None:
-    """A system that stands alone has no rival whose runs would show what it left out."""
-    ids = np.asarray(runs.ids)
-    others = {name for other in in_file if other is not runs for name in np.asarray(other.ids)}
-    if lost := max(len(others - {"", *ids}), int((ids == "").sum())):
-        remarks.block(
-            "missing-rows",
-            f"The file has {counted(lost, 'item')} with no id, or that only other systems ran. They could "
-            "have gone either way: give the system a run, and an id, for each.",
-        )
-
-
-def _short_names(given: Sequence[Any]) -> dict[str, str]:
-    """Names and notes reach reports that are shared, so an absolute path keeps only the end that it needs."""
-    paths = {str(each): Path(each).parts for each in given if is_path(each)}
-    size = next(
-        k for k in count(1) if len({parts[-k:] for parts in paths.values()}) == len({*paths.values()})
-    )
-    return {
-        path: Path(*parts[-size:]).as_posix() if Path(path).is_absolute() else path
-        for path, parts in paths.items()
-    }
-
-
-def _named(systems: list[Runs], request: Request) -> list[Runs]:
-    if request.names and len(request.names) != len(systems):
-        raise ValueError(
-            f"{setting('names')} has {counted(len(request.names), 'name')} for {len(systems)} systems"
-        )
-    names = list(request.names or (runs.system for runs in systems))
-    for marks in ([runs.file for runs in systems], range(1, len(systems) + 1)):
-        uses = Counter(names)
-        pairs = zip(names, marks, strict=True)
-        names = [name if uses[name] == 1 or name == mark else f"{name} ({mark})" for name, mark in pairs]
-    return [replace(runs, system=name) for runs, name in zip(systems, names, strict=True)]
-
-
-def _with_ids(runs: Runs, request: Request, remarks: Remarks) -> Runs:
-    nameless = np.asarray(runs.ids) == "" if runs.keys is None else runs.keys == 0
-    if not nameless.any():
-        return runs
-    rows = int(nameless.sum())
-    if request.empty != "drop" or nameless.all():
-        fault = without_id(runs.file, rows, runs.place(int(nameless.argmax())) if runs.place else None)
-        raise ValueError(f"{fault}. {setting('empty', 'drop')} leaves them out")
-    # If they were items, the other systems' runs of them find no match, and are priced in as such.
-    remarks.notes.append(f"{runs.file}: dropped {counted(rows, 'row')} with no id.")
-    return runs.only(~nameless)
+    with open_systems(several(paths), request, remarks) as found:
+        systems = with_names(found, request)
+        if request.labels:
+            systems = score_classes(systems, request, remarks)
+        joined = join(systems, request, remarks)
+        return _items(joined, tuple(runs.system for runs in found), request, remarks)
 
 
 def _items(joined: Joined, logged_names: tuple[str, ...], request: Request, remarks: Remarks) -> Items:
     systems, judges = joined.systems, tuple(joined.systems[0].scores)
     fairness.check_measured_alike(joined, request, remarks)
+    fairness.check_questions(joined, remarks, refuse=True)
     groups = {name: joined.field(name, complete=name == request.cluster) for name in request.groups}
     graded = grade_runs(joined, request)
     rises = higher_is_better(systems, request, remarks)
     settle_gaps(joined, graded, request, remarks, rises)
+    fairness.check_equal_answers(joined, graded, rises, remarks)
     dependence.check_independence(joined, graded, groups.get(request.cluster or ""), request, remarks)
     questions, references = (
         joined.texts([getattr(runs, name) for runs in systems]) for name in ("questions", "references")

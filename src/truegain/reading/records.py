@@ -13,20 +13,29 @@ from truegain.core.label_check import Labels
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical, group_names
 from truegain.core.wording import counted, listed, quoted
-from truegain.reading.class_labels import checked_labels
+from truegain.reading.class_labels import check_stray_rows, checked_labels
 from truegain.reading.files import File, several
+from truegain.reading.gaps import are_few
 from truegain.reading.grades import CANNOT_TELL, GAPS
-from truegain.reading.groups import MOST_GROUPS, Groups, Mask, count_groups, find_columns, first_row
-from truegain.reading.headers import names_a_model
-from truegain.reading.joining import open_tables
+from truegain.reading.groups import (
+    MOST_GROUPS,
+    Groups,
+    Mask,
+    count_groups,
+    find_columns,
+    find_first_row,
+    first_row,
+)
+from truegain.reading.label_files import open_tables
 from truegain.reading.layout import EMPTY_LABEL, MODELS, Layout
-from truegain.reading.repeats import find_repeats, id_column
+from truegain.reading.names import names_a_model
+from truegain.reading.repeats import find_repeats
 from truegain.reading.request import numbered
 from truegain.reading.source import Source
+from truegain.reading.table import Table
 
 _INSIDE = {"true": True, "t": True, "yes": True, "y": True, "1": True}
 _INSIDE |= {"false": False, "f": False, "no": False, "n": False, "0": False}
-_FEW_REPEATS = 0.01
 
 Column = NDArray[np.object_]
 
@@ -48,10 +57,11 @@ class Records:
         classes: The labels, in lower case unless that would merge two. `spelled` has their own spelling.
         dropped_rows: The rows left out for an empty cell.
         empty_labels: The empty cells that were counted as a class.
-        unmatched: For each of several files, the rows left out for lack of a match.
         lost: The rows, dropped or unmatched, on which the candidate might have lost.
+        unmatched: For each of several files, the rows left out for lack of a match.
         notes: What was noticed or done.
         blockers: What could overturn a verdict.
+        at_stake: Blockers that matter only if they could undo the gain, with the most rows that each costs.
         groups: The same groups as the file spells them.
         doubts: For each sign that rows share a source, its blocker, and the same records in those clusters.
     """
@@ -71,10 +81,11 @@ class Records:
     spelled: dict[str, str]
     dropped_rows: int
     empty_labels: int
-    unmatched: dict[str, int]
     lost: int
+    unmatched: dict[str, int]
     notes: list[str]
     blockers: list[Blocker]
+    at_stake: dict[Blocker, int]
     groups: Groups
     doubts: dict[Blocker, "Records"] = field(default_factory=dict)
 
@@ -138,7 +149,8 @@ class OpenTable:
         self.source, self.layout, self._sheet = source, layout, sheet
         self.request = layout.request
         self.positions = positions = find_columns(source, layout.names(with_gold=sheet is None))
-        self.ids = ids = id_column(source, self.request)
+        self._table = Table(source, self.request, source.name)
+        self.ids = ids = self._table.role("id", unusual=True)
         if layout.id is None and ("cluster" in positions or ids in positions.values()):
             ids = None
         self._own_ids, self.groups = ids, self._counted(positions, ids)
@@ -148,7 +160,7 @@ class OpenTable:
             )
             source.blockers.append(Blocker("judge-only", message))
 
-    def _counted(self, positions: Mapping[str, int], ids: int | None = None) -> Groups:
+    def _counted(self, positions: Mapping[str, int | str], ids: int | None = None) -> Groups:
         marked = list(self._sheet.rows) if self._sheet else []
         groups = count_groups(self.source, positions, marked_rows=marked, ids=ids)
         return self._sheet.joined(groups) if self._sheet else groups
@@ -156,16 +168,14 @@ class OpenTable:
     def records(self) -> Records:
         """Deal with empty cells, and refuse columns that cannot be what their role says."""
         records = self._records(self.groups, "cluster")
-        repeats = find_repeats(
-            self.source, self.request, self.positions, self._own_ids, ids_repeat=self.groups.ids_repeat
-        )
-        for message, position, distinct, rows in repeats:
+        repeats = find_repeats(self._table, self.positions, self._own_ids, ids_repeat=self.groups.ids_repeat)
+        for message, source, distinct, rows in repeats:
             blocker = Blocker("dependent-items", message)
             if min(rows, distinct * len(self.groups.counts)) <= MOST_GROUPS // 2:
                 records.doubts[blocker] = self._records(
-                    self._counted({**self.positions, "id": position}), "id"
+                    self._counted({**self.positions, "id": f"({source})::TEXT"}), "id"
                 )
-            elif rows - distinct <= _FEW_REPEATS * rows:  # Too long to retest, and so some repeat by chance.
+            elif are_few(rows - distinct, rows):  # Too long to retest, and so some repeat by chance.
                 records.notes.append(message)
             else:
                 records.blockers.append(blocker)
@@ -178,7 +188,11 @@ class OpenTable:
         gold_name = source.names[self.positions["gold"]] if "gold" in self.positions else str(layout.gold)
         decided = groups.only(~unsure)
         tally = None if written is None else (gold_name, decided.tally(decided.columns["gold"]))
-        labels = checked_labels(source, groups, self.positions, request, gold=tally)
+        positions = {role: self.positions[role] for role in request.label_columns}
+        tallies = {source.names[j]: groups.tally(groups.columns[role]) for role, j in positions.items()}
+        labels = checked_labels(dict(tallies), tally, request, self._place)
+        if not request.classes:
+            check_stray_rows(source, positions, groups)
         keys = {cell: labels.keys[label] for cell, label in labels.class_of.items()}
         columns = {
             role: groups.columns[role].respelled(lambda cell: keys.get(cell, EMPTY_LABEL))
@@ -198,6 +212,16 @@ class OpenTable:
         if written is not None and self._sheet is None:
             # Both count against the claim. A receipt's digest has never held marks declared missing.
             unfilled = unsure & written.where(request.is_empty)
+        incumbent = groups.columns["incumbent"]
+        at_stake = source.at_stake | {
+            each: groups.total(incumbent.where(own.__contains__)) for each, own in labels.strays.items()
+        }
+        if lost := lost + source.lost:
+            message = (
+                f"Left out for want of a match or a label: {counted(lost, 'row')}. If the candidate is wrong "
+                "there and the incumbent right, no gain is shown. Supply them."
+            )
+            at_stake[Blocker("missing-rows", message)] = lost
         return Records(
             layout=layout,
             incumbent=columns["incumbent"].array(),
@@ -216,12 +240,18 @@ class OpenTable:
             spelled=spelled,
             dropped_rows=int(counted_groups.counts.sum() - groups.counts.sum()),
             empty_labels=empties,
+            lost=lost,
             unmatched=source.unmatched,
-            lost=lost + source.lost,
             notes=[*source.notes, *labels.notes],
-            blockers=[*source.blockers, *labels.blockers],
+            blockers=[*source.blockers, *(each for each in labels.blockers if each not in at_stake)],
+            at_stake=at_stake,
             groups=groups,
         )
+
+    def _place(self, name: str, cells: list[str]) -> str | None:
+        source = self.source
+        row = name in source.names and find_first_row(source, source.names.index(name), cells)
+        return f"{source.name} at {source.place(row)}" if row else None
 
     def _cannot_tell(self, groups: Groups) -> Mask:
         """The groups whose gold cell says that a person could not decide, unless that is a class."""
@@ -247,7 +277,8 @@ class OpenTable:
             texts = groups.columns[role]
             cells = set(filter(request.is_empty if is_label else _is_blank, texts.values))
             empty, name = texts.where(cells.__contains__), quoted(source.names[position])
-            if empty.any() and layout.empty != "drop":
+            is_priced = is_label and are_few(groups.total(empty), int(groups.counts.sum()))
+            if empty.any() and layout.empty != "drop" and not is_priced:
                 choices = f", or {setting('empty', 'label')} to count them as a class" if is_label else ""
                 raise ValueError(
                     f"column {name} has {counted(groups.total(empty), 'empty cell')}, "

@@ -96,7 +96,7 @@ class Request:
             values = tuple(map(str, [value] if isinstance(value, str | int | float) else value))
             object.__setattr__(self, name, values)
         object.__setattr__(self, "range", tuple(map(float, self.range)))
-        if self.human is not None and (not isinstance(self.human, str) or os.path.isfile(self.human)):  # noqa: PTH113
+        if self.human is not None and (not isinstance(self.human, str) or _names_a_file(self.human)):
             object.__setattr__(self, "human_file", self.human)
             object.__setattr__(self, "human", None)
         if self.human_file is not None and self.human is None:
@@ -122,11 +122,10 @@ class Request:
         for rivals in (("score", "report", "truth", "preference"), ("higher_is_better", "lower_is_better")):
             if len(given := [setting(name) for name in rivals if getattr(self, name)]) > 1:
                 raise ValueError(f"give only one of {' and '.join(given)}")
-        if self.kind != "grades" and (not self.systems or self.range != (0, 1) or self.lower_is_better):
-            raise ValueError(
-                f"{self.kind} need one table with {setting('incumbent')} and {setting('candidate')}, and "
-                f"take no {setting('range')} or {setting('lower_is_better')}"
-            )
+        if self.kind != "grades" and (self.range != (0, 1) or self.lower_is_better):
+            raise ValueError(f"{self.kind} take no {setting('range')} or {setting('lower_is_better')}")
+        if self.kind != "grades" and self.human in (*self.labels, *self.preference, *self.systems):
+            raise ValueError(f"{setting('human')} needs a column of its own, not {self.human!r}")
         for name, kind in (("classes", "classes"), ("sides", "preferences"), ("tie", "preferences")):
             if getattr(self, name) not in (None, ()) and self.kind != kind:
                 needed = setting("report" if kind == "classes" else "preference")
@@ -136,7 +135,9 @@ class Request:
                 f"{setting('incumbent')} and {setting('candidate')} go together, and must differ"
             )
         if self.preference and len(self.systems) != 2:
-            raise ValueError(f"{setting('preference')} compares two systems, so it takes one candidate")
+            raise ValueError(
+                f"{setting('preference')} needs {setting('incumbent')} and one {setting('candidate')}"
+            )
 
     @property
     def kind(self) -> Literal["grades", "classes", "preferences"]:
@@ -175,6 +176,11 @@ class Request:
         if not label or cell.strip() in self.missing:
             return True
         return label in map(canonical, self.missing) and cell.strip() not in self.classes
+
+
+def _names_a_file(name: str) -> bool:
+    is_table = name.lower().endswith((".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx"))
+    return is_table or os.path.isfile(name)  # noqa: PTH113
 
 
 def numbered(role: str, names: Sequence[str]) -> dict[str, str]:

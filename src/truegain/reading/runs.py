@@ -1,7 +1,7 @@
 """One system's runs, as any reader hands them over: a row for each attempt at an item."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -46,6 +46,9 @@ class Runs:
         crashed: Where the file says that the system gave no answer.
         keys: A hash of each id, from a table. It spares the join the hashing of millions of strings.
         answered: Where it shows an answer. A score such as "error" is then the judge's failure, not a crash.
+        failed: Where the answer is blank or reads like an error, or a status does not say that all went well.
+        openings: A hash of each answer's first letters, 0 where they are plainly the model's own.
+        said: A hash of all that a scorer can have seen of the answer, 0 where that is not known.
         fingerprints: A hash of each run's question, 0 where there is none.
         fingerprinted: What was hashed. Hashes of different things are not compared, and a "prompt" may
             differ between systems.
@@ -55,6 +58,7 @@ class Runs:
         fields: The columns asked for as clusters, slices or people's grades.
         setup: A table's columns on how each run was measured, such as its task and its grader.
         groupings: Hashes of other columns, 0 where empty. One of them may show that items share a source.
+        settings: Hashes of the columns that may say how the evaluation was run.
         flagged: The runs that a doubt is about.
         rises: Whether higher is better for each judge, where the file says.
         by_model: The judges that the file says are models.
@@ -71,6 +75,9 @@ class Runs:
     crashed: Mask
     keys: NDArray[np.int64] | None = None
     answered: Mask | None = None
+    failed: Mask | None = None
+    openings: NDArray[np.int64] | None = None
+    said: NDArray[np.int64] | None = None
     fingerprints: NDArray[np.int64] | None = None
     fingerprinted: Literal["record", "question", "prompt"] = "record"
     criteria: NDArray[np.int64] | None = None
@@ -81,21 +88,22 @@ class Runs:
     fields: dict[str, Cells] = field(default_factory=dict)
     setup: dict[str, Cells] = field(default_factory=dict)
     groupings: dict[str, Cells] = field(default_factory=dict)
+    settings: dict[str, Cells] = field(default_factory=dict)
     flagged: dict[Blocker, Mask] = field(default_factory=dict)
     rises: dict[str, bool] = field(default_factory=dict)
-    by_model: frozenset[str] = frozenset()
+    by_model: set[str] = field(default_factory=set)
     graders: dict[str, str] = field(default_factory=dict)
     conditions: dict[str, str] = field(default_factory=dict)
     measures: dict[str, set[str]] = field(default_factory=dict)
     place: Callable[[int], str] | None = None
 
     def only(self, rows: NDArray[Any]) -> "Runs":
-        changes: dict[str, Any] = {}
-        for name, value in ((part.name, getattr(self, part.name)) for part in fields(self)):
-            if isinstance(value, np.ndarray | LazyCells):
-                changes[name] = value[rows]
-            elif name in ("scores", "explanations", "fields", "setup", "groupings", "flagged"):
-                changes[name] = {key: column[rows] for key, column in value.items()}
+        def part_of(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: part_of(inner) for name, inner in value.items()}
+            return value[rows] if isinstance(value, np.ndarray | LazyCells) else value
+
+        changes = part_of(vars(self))
         if (place := self.place) is not None:
             changes["place"] = lambda row: place(int(np.arange(len(self.ids))[rows][row]))
         return replace(self, **changes)

@@ -41,9 +41,23 @@ def is_empty(column: str) -> str:
     return rf"regexp_full_match({column}, '[\s\pZ\x{{0b}}\x{{1c}}-\x{{1f}}\x{{85}}\x{{feff}}\x{{200b}}]*')"
 
 
+def id_of(position: int) -> str:
+    """SQL for an id. Only the spaces around it are ignored, so that two ids are never taken for one."""
+    return f"trim(c{position})"
+
+
+def value_of(cell: str) -> str:
+    """SQL for a cell in one spelling, as formats write 1 and true in different ways."""
+    return f"coalesce(TRY_CAST({cell} AS DOUBLE)::TEXT, lower(trim({cell})))"
+
+
 def hashed(text: str) -> str:
-    """SQL for a hash that NumPy can hold, and that is 0 for no text."""
-    return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}) >> 1)::BIGINT END"
+    """SQL for a hash that NumPy can hold, and that is 0 for no text.
+
+    DuckDB's hash alone often confuses texts that differ only in every eighth byte, as numbered ids can.
+    The shifted copy puts those bytes elsewhere.
+    """
+    return f"CASE WHEN {text} = '' THEN 0 ELSE (hash({text}, '....' || {text}) >> 1)::BIGINT END"
 
 
 def fingerprint(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
@@ -52,16 +53,26 @@ class Source:
         self.blockers: list[Blocker] = []
         self.unmatched: dict[str, int] = {}
         self.lost = 0
+        self.at_stake: dict[Blocker, int] = {}
         self.scan, self.connection, self.scratch = scan, connection, scratch
         self._used: dict[int, None] = {} if watched is None else {watched: None}
-        self._is_body = self._is_watched = "true"
+        self._is_body = self._is_watched = self._is_kept = "true"
         if watched is not None:
             names = {self.names[watched], *self.names[:_NAMES_WATCHED]} - {""}
             forms = (str, str.strip, str.lower, str.upper, str.capitalize)
             spellings = {mark + form(name) for name in names for form in forms for mark in ("", " ")}
-            listing = ", ".join(map(literal, sorted({*spellings, *(f"\ufeff{name}" for name in names)})))
-            self._is_watched = f"list_contains([{listing}], c{watched})"
+            spellings |= {f"\ufeff{name}" for name in names}
+            listing = ", ".join(map(literal, sorted(spellings)))
+            longest = max(len(spelling.encode()) for spelling in spellings)
+            # The length rules out most ids, and costs far less than the search.
+            self._is_watched = f"strlen(c{watched}) <= {longest} AND list_contains([{listing}], c{watched})"
             self._is_body = f"CASE WHEN {self._is_watched} THEN error('{_MAY_BE_HEADER}') ELSE true END"
+
+    def where(self, test: str) -> "Source":
+        """The rows that pass an SQL test. They keep their numbers."""
+        part = copy(self)
+        part._is_kept, part.notes = test, []
+        return part
 
     def find(self, name: str) -> int | None:
         """The position of a column, or None."""
@@ -115,13 +126,14 @@ class Source:
         everything = f"concat({', '.join(f'c{j}' for j in seen)})"
         visible = f"ascii(c{next(iter(self._used), 0)}) BETWEEN 33 AND 126"
         filled = f"CASE WHEN {visible} THEN true ELSE NOT {is_empty(everything)} END"
+        kept = f"{self._is_body} AND {self._is_kept}"
         # A skipped header keeps its number, as sheets count it.
         tables = (
             f"WITH scanned AS NOT MATERIALIZED ({self.scan.cells(self._used)}), "
-            f"cells AS NOT MATERIALIZED (FROM scanned WHERE {self._is_body}), "
+            f"cells AS NOT MATERIALIZED (FROM scanned WHERE {kept}), "
             f"filled AS NOT MATERIALIZED (FROM cells WHERE {filled}), "
             f"numbered AS NOT MATERIALIZED (FROM (SELECT row_number() OVER () AS row, * FROM scanned "
-            f"WHERE {filled}) WHERE {self._is_body}) "
+            f"WHERE {filled}) WHERE {kept}) "
         )
         with _failures_named(self.name):
             try:

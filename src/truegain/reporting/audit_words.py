@@ -9,12 +9,10 @@ from truegain.core.summary import Bar, IntervalChart, Names, Summary, Table, Ton
 from truegain.core.wording import between, counted, listed, named, percent
 from truegain.evidence.audit_contents import Settings
 from truegain.evidence.audit_findings import Findings
+from truegain.evidence.audit_state import AuditState
+from truegain.reporting.commands import audit_command
 
 _LABELLERS_NAMED = 8
-
-
-def audit_command(step: str, *words: object) -> list[str]:
-    return ["truegain", "audit", step, *map(str, words)]
 
 
 def describe_task(settings: Settings) -> str:
@@ -79,6 +77,28 @@ def describe_start(findings: Findings) -> Summary:
         if state.finished
         else "Open the labelling page. For a spreadsheet instead, use `truegain audit sheet`.",
         command=audit_command("status" if state.finished else "label", path),
+    )
+
+
+def describe_extension(state: AuditState, *, raised: bool) -> Summary:
+    """An audit whose budget was `raised`, or which goes on after its verdict."""
+    budget, first, notes = state.engine.budget, state.settings.budget, []
+    headline = "Labelling goes on"
+    statement = "Each further label narrows the interval. Stop whenever you like."
+    if raised and budget and first:
+        headline = "Budget extended"
+        statement = f"The budget is now {budget:,}. The labels so far are reused."
+        doubling = first << ((budget - 1) // first).bit_length()
+        if doubling > budget and state.settings.scope != "set" and not state.finished:
+            notes.append(
+                f"An audit goes on in doublings of its first budget, so {doubling:,} has a far better chance."
+            )
+    return Summary(
+        headline,
+        f"{statement} The chance of a false approval is still at most alpha.",
+        notes=notes,
+        next_step="No more labels are needed. See the verdict:" if state.finished else "Go on labelling:",
+        command=audit_command("status" if state.finished else "label", state.file.path),
     )
 
 

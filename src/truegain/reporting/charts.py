@@ -50,13 +50,11 @@ def _intervals(chart: IntervalChart) -> Markup:
 
 
 def _scores(chart: ScoreChart) -> Markup:
-    marks = [] if chart.threshold is None else [chart.scale * chart.threshold]
-    ticks = _ticks([*marks, *(chart.scale * end for bar in chart.bars for end in bar.interval)])
+    ticks = _ticks([chart.scale * end for bar in chart.bars for end in bar.interval])
     names = [_shortened(bar.name) for bar in chart.bars]
     start, bottom = _LETTER_WIDTH * max(map(len, names)) + 16, _ROW * len(names) + 10
     x = _scale(ticks, start, _WIDTH - 24)
     shapes = [_line(x(tick), 0, x(tick), bottom, "grid") for tick in ticks]
-    shapes += [_line(x(mark), 0, x(mark), bottom, "mark") for mark in marks]
     for row, (name, bar) in enumerate(zip(names, chart.bars, strict=True)):
         y, (left, right) = _ROW * row + 16, (x(chart.scale * end) for end in bar.interval)
         shapes.append(_text(start - 12, y + 4, name, "name end"))

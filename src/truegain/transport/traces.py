@@ -18,8 +18,7 @@ import numpy as np
 from truegain.core.bounded_mean import MeanInterval
 from truegain.core.checks import check_whole
 from truegain.core.files import write_atomically
-from truegain.transport.cells import CellComparison, EvaluationCell
-from truegain.transport.costs import Plan
+from truegain.transport.cells import CellComparison, EvaluationCell, Plan
 from truegain.transport.couplings import Coupling
 
 FORMAT = "truegain-trace"

@@ -1,7 +1,6 @@
 """`audit export`: an audit's grades as a table, which can come back as existing grades."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -18,19 +17,18 @@ from truegain.core.wording import counted
 from truegain.evidence.audit_contents import CANNOT_TELL, Grade, Item, Settings
 from truegain.evidence.audit_state import AuditState
 from truegain.labelling.desk import Desk
-from truegain.labelling.exported import grade_key, scale_in_words
+from truegain.labelling.reuse import grade_key, scale_in_words
 from truegain.labelling.sheets import delimited
 from truegain.reading.human import GRADE_KEY, answer_key
 from truegain.reading.transcripts import as_text
 from truegain.reporting.transcript_text import response_text
+from truegain.workflows import FilePath
 from truegain.workflows.done import Done
 
 _SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
-def export_audit(
-    path: str | os.PathLike[str], out: str | os.PathLike[str], *, disagreements: bool = False
-) -> Done:
+def export_audit(path: FilePath, out: FilePath, *, disagreements: bool = False) -> Done:
     """Write a row for each grade, with its item, system, answer, labeller and the judges' view.
 
     Args:
@@ -58,7 +56,7 @@ def export_audit(
         "keep it from labellers.",
         notes=notes,
     )
-    return Done(summary, {"table": str(out), "rows": len(rows), "grades": len(every), "notes": notes})
+    return Done(summary, {"table": str(out), "rows": len(rows), "grades": len(every)})
 
 
 def _columns(settings: Settings) -> dict[str, str]:

@@ -1,43 +1,48 @@
 """Opening the labelling page, on an audit file or on the made-up example."""
 
-import os
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from threading import Event, Thread, Timer
+from typing import Any
 
 from truegain.core.settings import setting
+from truegain.core.summary import Summary, option
 from truegain.core.wording import counted
 from truegain.evidence.audit_design import Design
 from truegain.evidence.audit_file import AuditFile, already_exists, create_audit_file
-from truegain.evidence.audit_findings import Findings, find
+from truegain.evidence.audit_findings import find
 from truegain.evidence.audit_state import AuditState
 from truegain.labelling import demo
 from truegain.labelling.app import Ending, blind_ending
 from truegain.labelling.desk import Desk
 from truegain.labelling.serving import Page
 from truegain.reporting.audit_words import describe_audit
+from truegain.reporting.commands import audit_command
+from truegain.workflows import FilePath
+from truegain.workflows.audit_sheets import with_progress
+from truegain.workflows.audit_status import audit_status
+from truegain.workflows.done import Done
 
-LOCAL = "127.0.0.1"
+_DEMO_FILE = Path("demo.audit")
 _LAST_LOOK_SECONDS = 3  # Every open page asks again within this time, and so gets the demo's verdict.
 
-_background: dict[Path, Page] = {}
+_pages: dict[Path, Page] = {}
 
 
-def label_audit(
-    path: str | os.PathLike[str],
+def open_page(
+    path: FilePath,
     *,
     port: int | None = None,
-    host: str = LOCAL,
+    host: str = "127.0.0.1",
     browser: bool = False,
     new_token: bool = False,
     reclaim: bool = False,
-    wait: bool = True,
-    announce: Callable[[Page], None] = print,
+    ending: Ending = blind_ending,
 ) -> Page:
-    """Serve an audit's labelling page.
+    """Serve an audit's labelling page until its `stop()`, in place of any that this process has for the file.
 
     Args:
         path: The audit file.
@@ -46,33 +51,47 @@ def label_audit(
         browser: Whether to open the page in a browser.
         new_token: Make every earlier address stop working.
         reclaim: Also ask for the items that are out on sheets.
-        wait: Serve until Ctrl-C, having passed the page to `announce`. If False, return at once and serve
-            until the page's `stop()`. That ends any page that this process was already serving for the file.
+        ending: What labellers are told at the end.
     """
     path = Path(path)
-    if earlier := _background.pop(path.resolve(), None):
+    if earlier := _pages.pop(path.resolve(), None):
         earlier.stop()
-    page = _open(path, host, port, browser, new_token, reclaim, blind_ending)
-    if wait:
-        with page:
-            page.wait(announce)
-    else:
-        _background[path.resolve()] = page
+    with ExitStack() as unless_served:
+        desk = unless_served.enter_context(Desk(path))
+        with desk.turn():
+            if reclaim:
+                desk.release(desk.on_sheets())
+            on_sheets = len(desk.on_sheets())
+        page = _pages[path.resolve()] = Page(desk, host=host, port=port, new_token=new_token, ending=ending)
+        unless_served.pop_all()
+    if on_sheets:
+        page.notes.append(
+            f"Out on sheets, and left for last: {counted(on_sheets, 'item')}. "
+            f"{setting('reclaim')} takes them now."
+        )
+    if browser:
+        Thread(target=webbrowser.open, args=[page.address], daemon=True).start()
     return page
 
 
+def label_audit(path: FilePath, *, announce: Callable[[Page], None] = print, **options: Any) -> Done:
+    """Serve the page until Ctrl-C, having passed it to `announce`. The options are those of `open_page`."""
+    with open_page(path, **options) as page:
+        page.notes.append("Each answer is saved as it is given. Press Ctrl-C here to stop.")
+        page.wait(announce)
+    stopped = Summary("Labelling page stopped", f"Every answer is saved in {path}.")
+    return with_progress(page.desk.state, stopped)
+
+
 def run_demo(
-    path: str | os.PathLike[str] = "demo.audit",
+    out: FilePath = _DEMO_FILE,
     *,
     fresh: bool = False,
-    port: int | None = None,
-    host: str = LOCAL,
-    browser: bool = False,
-    new_token: bool = False,
     announce: Callable[[Page], None] = print,
-) -> Findings:
+    **options: Any,
+) -> Done:
     """Serve a made-up audit until it has its verdict, or until Ctrl-C. `fresh` discards an earlier try."""
-    path, ended = Path(path), Event()
+    path, ended = Path(out), Event()
     if path.exists():
         with AuditFile(path) as file:
             if (file.settings.systems, file.settings.notes) != (demo.SYSTEMS, [demo.NOTE]):
@@ -92,33 +111,15 @@ def run_demo(
             "told the verdict. To start again, run: truegain audit demo --fresh"
         )
 
-    if not _findings(path).finished:
-        with _open(path, host, port, browser, new_token, False, verdict) as page:
+    if not audit_status(path).finished:
+        with open_page(path, ending=verdict, **options) as page:
+            page.notes.append("Each answer is saved. The verdict will appear here; Ctrl-C stops sooner.")
             page.wait(announce, until=ended)
-    return _findings(path)
-
-
-def _findings(path: Path) -> Findings:
-    with Desk(path) as desk:
-        return find(desk.state)
-
-
-def _open(
-    path: Path, host: str, port: int | None, browser: bool, new_token: bool, reclaim: bool, ending: Ending
-) -> Page:
-    with ExitStack() as unless_served:
-        desk = unless_served.enter_context(Desk(path))
-        with desk.turn():
-            if reclaim:
-                desk.release(desk.on_sheets())
-            on_sheets = len(desk.on_sheets())
-        page = Page(desk, host=host, port=port, new_token=new_token, ending=ending)
-        unless_served.pop_all()
-    if on_sheets:
-        page.notes.append(
-            f"Out on sheets, and left for last: {counted(on_sheets, 'item')}. "
-            f"{setting('reclaim')} takes them now."
-        )
-    if browser:
-        Thread(target=webbrowser.open, args=[page.address], daemon=True).start()
-    return page
+    status = audit_status(path)
+    again = audit_command("demo", *option("--out", None if path == _DEMO_FILE else path))
+    summary = replace(
+        status.summary(),
+        next_step="To start the demonstration again:" if status.finished else "To go on:",
+        command=[*again, "--fresh"] if status.finished else again,
+    )
+    return Done(summary, status.to_dict())

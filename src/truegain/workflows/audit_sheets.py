@@ -3,7 +3,6 @@
 A labeller may be the one at the terminal, so nothing said here names a model or tells who leads.
 """
 
-import os
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -15,7 +14,8 @@ from truegain.labelling.audit_sheets import audit_form, guidance, load_answers
 from truegain.labelling.cards import Card, make_card
 from truegain.labelling.desk import Desk
 from truegain.labelling.sheets import MOST_LETTERS, check_request, save_sheet
-from truegain.reporting.audit_words import audit_command
+from truegain.reporting.commands import audit_command
+from truegain.workflows import FilePath
 from truegain.workflows.done import Done
 
 _REMARKS = {
@@ -27,8 +27,8 @@ _REMARKS = {
 
 
 def write_sheet(
-    path: str | os.PathLike[str],
-    out: str | os.PathLike[str],
+    path: FilePath,
+    out: FilePath,
     *,
     n: int = 50,
     second: bool = False,
@@ -58,7 +58,7 @@ def write_sheet(
                 save_sheet(out, form := audit_form(settings, cards))
         if not cards:
             summary = Summary("No sheet written", "The audit has no more items to hand out.")
-            return _with_progress(desk.state, summary, {"sheet": None, "rows": 0})
+            return replace(with_progress(desk.state, summary, sheet=None, rows=0), status=1)
     notes = []
     if waiting := len(elsewhere - set(tasks)):
         notes.append(
@@ -84,12 +84,12 @@ def write_sheet(
         next_step=f"{whom}{guidance(settings)} The sheet may be sorted and re-saved. Then run:",
         command=audit_command("load", path, out),
     )
-    return Done(summary, {"sheet": str(out), "rows": len(cards), "notes": notes})
+    return Done(summary, {"sheet": str(out), "rows": len(cards)})
 
 
 def load_sheet(
-    path: str | os.PathLike[str],
-    sheet: str | os.PathLike[str],
+    path: FilePath,
+    sheet: FilePath,
     *,
     who: str | None = None,
     worksheet: str | None = None,
@@ -116,7 +116,7 @@ def load_sheet(
                 remark.format(counted(fates[fate], "row")) for fate, remark in _REMARKS.items() if fates[fate]
             ],
         )
-        return _with_progress(desk.state, summary, fates)
+        return with_progress(desk.state, summary, **fates)
 
 
 def _has_image(card: Card) -> bool:
@@ -124,8 +124,9 @@ def _has_image(card: Card) -> bool:
     return any(turn.images for turn in turns)
 
 
-def _with_progress(state: AuditState, summary: Summary, fields: dict[str, object]) -> Done:
-    left = "No more are needed." if state.finished else "More are wanted, on the page or on another sheet."
+def with_progress(state: AuditState, summary: Summary, **fields: object) -> Done:
+    """A labelling step's outcome, with how far the audit has got and no hint of its verdict."""
+    left = "No more are needed." if state.finished else "More are wanted, on the page or on a sheet."
     if again := len(state.wanted_again()):
         left += f" A second person is to grade {again:,}, on the page or on a sheet with {setting('second')}."
     summary = replace(
@@ -134,5 +135,4 @@ def _with_progress(state: AuditState, summary: Summary, fields: dict[str, object
         next_step="See the verdict:" if state.finished else "See where the audit stands:",
         command=audit_command("status", state.file.path),
     )
-    progress = {"answered": state.answered, "finished": state.finished, "notes": list(summary.notes)}
-    return Done(summary, fields | progress)
+    return Done(summary, fields | {"answered": state.answered, "finished": state.finished})

@@ -1,4 +1,4 @@
-"""`audit start` and `audit plan`: the steps that read the models' answers."""
+"""`audit start`: from the models' answers to an audit file."""
 
 import os
 import re
@@ -8,23 +8,25 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from truegain.auditing import AuditPlan, plan_audit
-from truegain.core.checks import check_whole
-from truegain.core.gate import allowing, checked_codes
+from truegain.core.checks import check_fraction, check_whole
+from truegain.core.gate import checked_codes
+from truegain.core.results import json_value
 from truegain.core.settings import setting
-from truegain.evidence.audit_contents import Item, Settings
 from truegain.evidence.audit_design import Design
-from truegain.evidence.audit_file import AuditFile, already_exists, create_audit_file
-from truegain.evidence.audit_state import Answers
+from truegain.evidence.audit_file import already_exists, create_audit_file
 from truegain.labelling.reuse import reuse_grades
 from truegain.labelling.starting import lay_out
 from truegain.reading.items import read_items
+from truegain.reporting.audit_words import describe_start
+from truegain.workflows import FilePath
+from truegain.workflows.audit_status import audit_status
+from truegain.workflows.done import Done, allowed_or_refused
 from truegain.workflows.saved_audit import SavedAudit
 
 MOST_INSTRUCTIONS = 30_000
 _LIKE_A_FILE = re.compile(r".*\.(txt|md)|\S+\.[a-z]{2,4}", re.IGNORECASE)
-
-FilePath = str | os.PathLike[str]
+_QUESTION = ("incumbent", "candidates", "scope", "bar", "best", "alpha", "margin", "tolerance", "blockers")
+_LABELLING = ("ask", "choices", "grades", "budget", "seed")
 
 
 def start_audit(
@@ -100,10 +102,10 @@ def start_audit(
         "seed": check_whole(seed, setting("seed"), least=0),
         "human_is_random": bool(human_is_random),
         "instructions": _instructions(instructions),
-        **{
-            n: _number(n, x)
-            for n, x in (("alpha", alpha), ("margin", margin), ("tolerance", tolerance), ("overlap", overlap))
-        },
+        "alpha": _number("alpha", alpha),
+        "margin": _number("margin", margin),
+        "tolerance": _number("tolerance", tolerance),
+        "overlap": check_fraction(overlap, setting("overlap")),
     }
     _check_together(chosen | reading | {"reuse": earlier})
     if best and not (reading.get("incumbent") or reading.get("candidate")):
@@ -112,62 +114,26 @@ def start_audit(
     settings, items = lay_out(read, ask=ask, grades=grades, **chosen)
     if earlier:
         settings, items = reuse_grades(settings, items, earlier)
-    settings = replace(settings, blockers=list(allowing(settings.blockers, codes)))
-    if standing := [blocker for blocker in settings.blockers if not blocker.allowed]:
-        doubts = (
-            f"{each.message} To go ahead anyway, add {setting('allow', each.code)}" for each in standing
-        )
-        raise ValueError("no audit was started, as its verdict could not be trusted. " + ". ".join(doubts))
+    blockers = allowed_or_refused(settings.blockers, codes, "no audit was started")
     # Whatever the statistics refuse, they refuse before a file is made.
     strategy = Design(settings, items).begin().strategy
-    create_audit_file(path, replace(settings, strategy=strategy), items)
+    create_audit_file(path, replace(settings, blockers=blockers, strategy=strategy), items)
     return SavedAudit(path)
 
 
-def plan_budget(
-    sources: Any,
-    *,
-    gain: float,
-    power: float = 0.8,
-    agreement: float = 0.8,
-    pilot: FilePath | None = None,
-    alpha: float = 0.05,
-    margin: float = 0.0,
-    seed: int = 0,
-    ask: str | None = None,
-    grades: Sequence[object] | None = None,
-    **reading: Any,
-) -> tuple[Settings, dict[str, AuditPlan]]:
-    """The settings that an audit of these sources would have, and the labels that each candidate needs."""
-    read = read_items(sources, texts=True, **reading)
-    settings, items = lay_out(read, ask=ask, grades=grades, alpha=alpha, margin=margin, seed=seed)
-    design, pilots = (
-        Design(settings, items),
-        {} if pilot is None else _pilot_grades(Path(pilot), settings, items),
-    )
-    scores = design.scores if settings.higher_is_better else sum(read.score_range) - design.scores
-    return settings, {
-        name: plan_audit(
-            scores[0],
-            scores[system],
-            gain=gain,
-            power=power,
-            alpha=alpha / len(settings.candidates),
-            margin=margin,
-            score_range=settings.score_range,
-            identical=design.alike[system] == 0,
-            clusters=design.clusters,
-            pilot={
-                row: (grades[first], grades[second])
-                for first, second in [(0, system) if settings.higher_is_better else (system, 0)]
-                for row, grades in pilots.items()
-                if isinstance(grades[0], Real) and isinstance(grades[system], Real)
-            },
-            agreement=agreement,
-            rng=seed,
-        )
-        for system, name in enumerate(settings.candidates, start=1)
+def start_and_describe(files: Any, out: FilePath, **options: Any) -> Done:
+    """Start an audit, and say what it will ask. This is ``truegain audit start``."""
+    start_audit(files, out, **options)
+    findings = audit_status(out).findings
+    state = findings.state
+    fields = {name: json_value(getattr(state.settings, name)) for name in (*_QUESTION, *_LABELLING)} | {
+        "file": str(out),
+        "items": findings.parts[0].items,
+        "graded_before": len(state.design.earlier),
+        "finished": state.finished,
+        "runs": state.settings.accounts,
     }
+    return Done(describe_start(findings), fields)
 
 
 def _number(name: str, value: object) -> float:
@@ -191,8 +157,6 @@ def _bar(at_least: float | None, at_most: float | None, reading: dict[str, Any])
 
 
 def _check_together(given: dict[str, Any]) -> None:
-    if not 0 <= given["overlap"] <= 1:
-        raise ValueError(f"{setting('overlap')} is a share, from 0 to 1; got {given['overlap']:g}")
     if given["tolerance"] and given["scope"] != "set":
         raise ValueError(f"{setting('tolerance')} goes with {setting('scope', 'set')} or {setting('best')}")
     if given["human_is_random"] and given.get("human") is None:
@@ -229,17 +193,3 @@ def _instructions(given: FilePath) -> str:
             f"{setting('instructions')} may have at most {MOST_INSTRUCTIONS:,} characters, got {len(text):,}"
         )
     return text.strip()
-
-
-def _pilot_grades(path: Path, settings: Settings, items: list[Item]) -> dict[int, list[Any]]:
-    with AuditFile(path) as file:
-        if (file.settings.systems, file.settings.grades) != (settings.systems, settings.grades):
-            raise ValueError(
-                f"{setting('pilot', str(path))} must audit the same models, in order, on the same scale"
-            )
-        answers = Answers(file).final.items()
-        grades = {file.item(task.row).id: answer.grades for task, answer in answers if not task.second}
-    found = {row: grades[item.id] for row, item in enumerate(items) if item.id in grades}
-    if not found:
-        raise ValueError(f"{setting('pilot', str(path))} has no answer to any of these items")
-    return found

@@ -1,4 +1,4 @@
-"""`audit status`, `extend` and `record`, and the replay that checks an audit's receipt."""
+"""`audit status`, `extend` and `record`."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,29 +13,22 @@ from truegain.core.gate import Gate
 from truegain.core.results import Result, Verdict, json_value
 from truegain.core.settings import setting
 from truegain.core.summary import Example, Summary
+from truegain.core.wording import listed
 from truegain.evidence.audit_contents import Settings
-from truegain.evidence.audit_file import AlteredAuditError, AuditFile, holds_a_record
-from truegain.evidence.audit_findings import RECEIPT_VERSION, Findings, find
+from truegain.evidence.audit_file import holds_a_record
+from truegain.evidence.audit_findings import Findings, find
 from truegain.evidence.audit_record import make_record
-from truegain.evidence.audit_state import AuditState
-from truegain.evidence.receipts import OtherDataError, Receipt
+from truegain.evidence.receipts import Receipt
 from truegain.labelling.desk import Desk
 from truegain.reporting.audit_examples import audit_examples
-from truegain.reporting.audit_words import describe_audit
+from truegain.reporting.audit_words import describe_audit, describe_extension
+from truegain.reporting.commands import audit_command
+from truegain.workflows import FilePath
+from truegain.workflows.audit_receipts import record_hash, seal
+from truegain.workflows.done import JSON_VERSION, Done
 
-FilePath = str | os.PathLike[str]
-PINS = (
-    "alpha",
-    "margin",
-    "tolerance",
-    "seed",
-    "scope",
-    "cluster",
-    "incumbent",
-    "at_least",
-    "at_most",
-    "best",
-)
+_QUESTION = ("incumbent", "scope", "at_least", "at_most", "best", "tolerance")
+_PINS = (*_QUESTION, "alpha", "margin", "seed", "cluster")
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,11 +67,18 @@ class AuditStatus(Result):
         return replace(found, gate=self.gate, examples=self.examples, notes=[*self.notes, *found.notes])
 
     def to_dict(self) -> dict[str, Any]:
-        return self.findings.to_dict() | {"accepted": self.accepted, "blockers": json_value(self.blockers)}
+        """The fields of ``truegain audit status --json``."""
+        gate = {"accepted": self.accepted, "blockers": json_value(self.blockers)}
+        return {
+            "version": JSON_VERSION,
+            **self.findings.to_dict(),
+            **gate,
+            "notes": list(self.summary().notes),
+        }
 
     def receipt(self) -> Receipt:
-        """A receipt for ``truegain verify``. It holds no labeller's name."""
-        return self.findings.receipt()
+        """A receipt for ``truegain verify``. It names no labeller, and holds for the record too."""
+        return seal(self.findings, record_hash(self.findings.state))
 
     def __repr__(self) -> str:
         return f"AuditStatus(verdict={self.verdict!r}, accepted={self.accepted}, finished={self.finished})"
@@ -104,7 +104,7 @@ def audit_status(
     return AuditStatus(findings, shown, blockers=findings.gate.blockers)
 
 
-def extend_audit(path: FilePath, budget: int | None = None) -> AuditState:
+def extend_audit(path: FilePath, budget: int | None = None) -> Done:
     """Raise the budget or, without one, go on labelling a fixed set after its verdict."""
     with Desk(Path(path)) as desk, desk.turn():
         if budget is not None:
@@ -126,58 +126,33 @@ def extend_audit(path: FilePath, budget: int | None = None) -> AuditState:
                     if spent
                     else "no answer is left to grade"
                 )
-    return desk.state
+    return Done(
+        describe_extension(desk.state, raised=budget is not None),
+        {"budget": desk.state.engine.budget, "finished": desk.state.finished},
+    )
 
 
-def save_record(path: FilePath, out: FilePath) -> None:
+def save_record(path: FilePath, out: FilePath) -> Done:
     """Write all that the verdict rests on, without users' text. It replaces only an earlier record."""
     if os.path.lexists(out) and not holds_a_record(Path(out)):
         raise ValueError(f"{out} already exists, and is not an audit's record. Choose another path")
     with Desk(Path(path)) as desk:
         desk.settle_overdue()
         write_atomically(out, make_record(desk.file))
-
-
-def recompute(
-    receipt: Receipt, path: Path, *, allow: str | Iterable[str] = ()
-) -> tuple[AuditStatus, Receipt]:
-    """Replay the file as far as it had got when the receipt was issued, and seal that in the same version."""
-    context = receipt.context["audit"]
-    if (version := context.get("version")) not in range(1, RECEIPT_VERSION + 1):
-        raise ValueError(
-            f"the receipt has audit version {version!r}; this truegain reads up to {RECEIPT_VERSION}"
-        )
-    try:
-        with AuditFile(path) as file:
-            if file.digest != receipt.calibration.labels:
-                raise OtherDataError(
-                    "This is not the audit file, or record, that the receipt was issued for."
-                )
-            state = AuditState(file, until=context["events"])
-            later = sum(event.kind == "answered" for event in file.events(after=state.last))
-            findings = find(state, only=context["only"], by=context["by"], allow=allow)
-    except AlteredAuditError as error:
-        raise OtherDataError(f"{error}.") from None
-    notes = [f"Answers given since the receipt was issued, which it does not cover: {later:,}."] * bool(later)
-    again = findings.receipt(version)
-    if version == 1:
-        _keep_estimates(receipt.verdict, again.verdict)
-    return AuditStatus(findings, blockers=findings.gate.blockers, notes=notes), again
-
-
-def _keep_estimates(stored: Any, again: dict[str, Any]) -> None:
-    """Version 1 worked out differently some figures that carry no guarantee, so they cannot be checked."""
-    for name, value in stored.items() if isinstance(stored, dict) else ():
-        if name in ("estimate", "next_budget", "labels_saved", "judges"):
-            again[name] = value
-        elif isinstance(again.get(name), dict):
-            _keep_estimates(value, again[name])
+    summary = Summary(
+        "Record written",
+        f"{out} holds the scores and grades, and the names of the judges, the columns and the models "
+        f"({listed(desk.settings.systems, 50)}). It holds no question, answer, id or labeller's name.",
+        next_step="Commit it, and keep the audit file private. The record gives the same verdict:",
+        command=audit_command("status", out),
+    )
+    return Done(summary, {"file": str(out)})
 
 
 def _check_pins(path: Path, settings: Settings, pinned: dict[str, Any]) -> None:
     side = "at_least" if settings.higher_is_better else "at_most"
     for name, given in pinned.items():
-        if name not in PINS:
+        if name not in _PINS:
             raise TypeError(f"an audit's status takes no argument {name!r}")
         fixed = settings.bar if name == side else getattr(settings, name, None)
         if given is not None and given != fixed:

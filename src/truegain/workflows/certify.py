@@ -1,14 +1,18 @@
 """`truegain certify`: the verdict on a table of class labels."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from truegain.core.gate import checked_codes
 from truegain.core.settings import setting
 from truegain.core.wording import named
 from truegain.labelling.gold_sheets import read_with_sheet
-from truegain.reading.files import File, several
+from truegain.reading.files import File, is_path, several
 from truegain.reading.layout import Layout
+from truegain.reporting.commands import table_command
 from truegain.workflows.judgement import Judgement, judge
 
 
@@ -50,11 +54,23 @@ def certify_files(
             f"{setting('report')}"
         )
     records = read_with_sheet(several(files), layout, sheet, encoding=encoding)
-    judgement = judge(records, alpha=alpha, epsilon=epsilon, method=method, allow=allow)
+    test: dict[str, Any] = {"alpha": alpha, "epsilon": epsilon, "method": method, "allow": allow}
+    judgement = judge(records, **test)
     gold = judgement.gold
     if sheet is None and gold is not None and gold.disagreements and gold.labelled == gold.skipped:
         raise ValueError(
             f"column {named(layout.gold)} has no label on any row where the models differ. Fill it in and "
             "save the file; `truegain sample` draws such rows"
         )
-    return judgement
+    draw = columns | test | {"encoding": encoding, "n": 100, "out": _unused_sheet_name()}
+    return replace(
+        judgement,
+        source=", ".join(Path(str(file)).name for file in (*several(files), sheet) if is_path(file)),
+        command=table_command("sample", files, draw),
+        from_sheet=sheet is not None,
+    )
+
+
+def _unused_sheet_name() -> str:
+    names = ("sheet.csv" if k == 1 else f"sheet-{k}.csv" for k in count(1))
+    return next(name for name in names if not Path(name).exists())

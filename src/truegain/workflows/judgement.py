@@ -16,16 +16,17 @@ from truegain.certification.tabulation import tabulate
 from truegain.core.gate import Blocker, Gate
 from truegain.core.results import Result, Verdict, json_value
 from truegain.core.summary import Names, Summary
-from truegain.core.wording import counted, listed
+from truegain.core.wording import listed
 from truegain.evidence.fingerprints import Fingerprint, digest_rows, fingerprint
 from truegain.evidence.receipts import Receipt, issue_receipt
 from truegain.gold.certificate import GoldCertificate
-from truegain.gold.channel import ChannelCheck, check_channel
+from truegain.gold.channel import ChannelCheck
 from truegain.gold.sign_test import certify_gold_table
 from truegain.gold.table import SKIPPED, GoldTable, read_rows
 from truegain.reading.records import Records
 from truegain.reporting.judges_and_gold import beside_gold, sensitivity
 
+JSON_VERSION = 2
 RECEIPT_VERSION = 3
 
 
@@ -35,6 +36,7 @@ class Judgement(Result):
 
     `test` holds alpha, epsilon and the method. `tables` has each judge's counts, and `channels` the test of
     each judge's assumption against the gold. `labels_wanted` says that filling in the sheet could certify.
+    `source` names the files, and `command` draws a sheet from them, if that is the next step.
     """
 
     records: Records
@@ -44,6 +46,9 @@ class Judgement(Result):
     gold: GoldCertificate | None
     channels: dict[str, ChannelCheck]
     labels_wanted: bool = False
+    from_sheet: bool = False
+    source: str = ""
+    command: Sequence[str] = ()
 
     @property
     def noisy(self) -> Certificate | None:
@@ -66,6 +71,11 @@ class Judgement(Result):
         return replace(super().gate, finished=not self.labels_wanted)
 
     def to_dict(self) -> dict[str, Any]:
+        """The fields of ``truegain certify --json``."""
+        counts = {name: getattr(self.records, name) for name in ("dropped_rows", "empty_labels", "unmatched")}
+        return {**self._sealed(), "version": JSON_VERSION, **counts, "notes": list(self.summary().notes)}
+
+    def _sealed(self) -> dict[str, Any]:
         """The deciding result's fields. Under a gold verdict, the judges' certificate is in "noisy"."""
         gate = {"accepted": self.accepted, "blockers": json_value(self.blockers)}
         fields = self.deciding.to_dict() | gate | {"classes": self.records.classes}
@@ -75,43 +85,47 @@ class Judgement(Result):
         # A gold verdict has no budget; the keys stay so that one script can read both kinds.
         return fields | {"epsilon": None, "epsilon_max": None, "noisy": noisy}
 
-    def summary(self, source: str = "", command: Sequence[str] = (), *, charts: bool = False) -> Summary:
-        """`command` draws a sheet, if that is the next step. `charts` are slow, and only for a page."""
+    def summary(self) -> Summary:
         records, layout = self.records, self.records.layout
         summary = self.deciding.summary(Names(layout.incumbent, layout.candidate, layout.report, layout.gold))
         if self.gold is not None:
             summary = beside_gold(summary, self.gold, self.judges, self.channels)
         elif any(table.disagreements for table in self.tables.values()):
-            summary = replace(summary, command=command)
-        if charts and len(self.judges) == 1:
-            (name,) = self.judges
-            curve = sensitivity(self.judges[name], self.tables[name], self.channels.get(name))
-            summary = replace(summary, charts=[*summary.charts, curve])
+            summary = replace(summary, command=self.command)
         labels = listed(records.spelled[label] for label in records.classes)
         read_as = f"The columns hold answers ({labels}), and not grades such as 1 for correct. {FOR_GRADES}"
         return replace(
             summary,
             notes=list(dict.fromkeys([*records.notes, *summary.notes])),
             assumptions=[read_as, *summary.assumptions],
-            source=source,
+            source=self.source,
             date=date.today().isoformat(),
             gate=self.gate,
         )
 
-    def receipt(self, *, sheet: bool) -> Receipt:
-        """`sheet` says whether the gold labels came from one."""
+    def to_html(self) -> str:
+        """The page also has a sole judge's sensitivity, which is too slow to work out for every summary."""
+        summary = self.summary()
+        if len(self.judges) == 1:
+            (name,) = self.judges
+            curve = sensitivity(self.judges[name], self.tables[name], self.channels.get(name))
+            summary = replace(summary, charts=[*summary.charts, curve])
+        return summary.render("html")
+
+    def receipt(self) -> Receipt:
+        """A receipt for ``truegain verify``."""
         records, digest = self.records, _digest(self.records)
         context = {
             "version": RECEIPT_VERSION,
             "layout": asdict(records.layout),
             "test": self.test,
-            "sheet": sheet,
+            "sheet": self.from_sheet,
             "digest": digest,
             "dropped": records.dropped_rows,
             "unmatched": records.unmatched,
         }
         return issue_receipt(
-            self.to_dict(),
+            self._sealed(),
             candidate=records.layout.candidate,
             incumbent=records.layout.incumbent,
             calibration=next(map(fingerprint, self.tables.values()), Fingerprint(digest, digest)),
@@ -135,15 +149,10 @@ def judge(
 def _blockers(judgement: Judgement) -> Iterator[Blocker]:
     records, result = judgement.records, judgement.deciding
     yield from (*records.blockers, *result.blockers)
-    if result.verdict == "better" and records.lost:
-        # Each lost row could be a loss, and with clusters a whole cluster.
-        units = result.n if records.clusters is None else len(set(records.clusters))
-        if records.lost >= result.interval.low * units:
-            yield Blocker(
-                "missing-rows",
-                f"Left out for want of a match or a label: {counted(records.lost, 'row')}. If the candidate "
-                "is wrong there and the incumbent right, no gain is shown. Supply them.",
-            )
+    # Each row at stake could be a loss, and with clusters a whole cluster.
+    units = result.n if records.clusters is None else len(set(records.clusters))
+    if result.verdict == "better" and sum(records.at_stake.values()) >= result.interval.low * units:
+        yield from records.at_stake
     for blocker, clustered in records.doubts.items() if result.verdict != "undecided" else ():
         if _tested(clustered, {**judgement.test, "method": "betting"}).verdict != result.verdict:
             yield blocker
@@ -163,13 +172,11 @@ def _tested(records: Records, test: dict[str, Any]) -> Judgement:
     if records.gold is None:
         return Judgement(records, test, tables, judges, None, {})
     levels = {"alpha": test["alpha"], "epsilon": test["epsilon"] or 0.0}
-    gold = certify_gold_table(_gold_table(records, records.report), **levels)
-    channels = {
-        name: gold.channel
-        if report is records.report and gold.channel
-        else check_channel(_gold_table(records, report).collapsed(), **levels)
-        for name, report in records.reports.items()
-    }
+    # The verdict is the same beside each judge, but any of them may show that the rows were hand-picked.
+    reports: list[Any] = list(records.reports.values()) or [None]
+    golds = [certify_gold_table(_gold_table(records, report), **levels) for report in reports]
+    gold = golds[0].with_blockers(blocker for other in golds[1:] for blocker in other.blockers)
+    channels = {name: each.channel for name, each in zip(judges, golds, strict=False) if each.channel}
     per_class = tuple(replace(part, name=records.spelled[str(part.name)]) for part in gold.per_class)
     wanted = False
     if gold.verdict == "undecided" and records.unfilled.any():

@@ -46,8 +46,8 @@ def plan_labels(
         pilot = read_records(files, Layout(**given), encoding=encoding)
         test |= {"witnesses": pilot.witnesses, **pilot.arguments()}
         result = plan_from_pilot(pilot.incumbent, pilot.candidate, pilot.report, **test)
-        doubts = [*pilot.blockers, *pilot.doubts]
-        result = replace(result, notes=(*pilot.notes, *result.notes)).with_blockers(doubts)
+        notes = (*pilot.notes, *(doubt.message for doubt in pilot.at_stake), *result.notes)
+        result = replace(result, notes=notes).with_blockers([*pilot.blockers, *pilot.doubts])
     else:
         result = plan(
             **{name: given[name] for name in _SCENARIO_OPTIONS if name in given}, win_rate=win_rate, **test
@@ -61,7 +61,7 @@ def plan_labels(
             "rest."
         )
         summary = replace(summary, facts=[*summary.facts, ("With gold", with_gold)])
-    return Done(summary, {**result.to_dict(), "gold_labels": gold, "notes": list(summary.notes)})
+    return Done(summary, {**result.to_dict(), "gold_labels": gold}, status=int(result.records is None))
 
 
 def _check_options(given: dict[str, Any], has_pilot: bool) -> None:

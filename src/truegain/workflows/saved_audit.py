@@ -14,12 +14,12 @@ from truegain.evidence.audit_contents import CANNOT_TELL, Item, Settings
 from truegain.evidence.audit_state import Task
 from truegain.labelling.blinding import BETTER_CHOICES, Picks, shown_answers
 from truegain.labelling.desk import Desk
+from truegain.reading.files import frame_rows
 from truegain.reading.grades import grade_value
-from truegain.workflows import audit_export, audit_label, audit_sheets
+from truegain.workflows import FilePath, audit_export, audit_label, audit_sheets
 from truegain.workflows.audit_status import AuditStatus, audit_status, extend_audit, save_record
 from truegain.workflows.done import Done
 
-FilePath = str | os.PathLike[str]
 _SEAT = "program"
 
 
@@ -75,21 +75,21 @@ class SavedAudit:
             who: Who gave them.
         """
         if isinstance(grades, str | os.PathLike):
-            audit_sheets.load_sheet(self.path, Path(grades), who=who)
+            audit_sheets.load_sheet(self.path, grades, who=who)
         else:
             self._record(list(_answers_in(grades, self._open().settings).items()), who or "program")
 
     def label(self, **options: Any) -> audit_label.Page:
         """Serve the labelling page in the background. The result has its ``address``, and ``stop()``."""
-        return audit_label.label_audit(self.path, wait=False, **options)
+        return audit_label.open_page(self.path, **options)
 
     def sheet(self, out: FilePath, **options: Any) -> Done:
         """Write the next items to a blind spreadsheet, as ``truegain audit sheet`` does."""
-        return audit_sheets.write_sheet(self.path, Path(out), **options)
+        return audit_sheets.write_sheet(self.path, out, **options)
 
     def export(self, out: FilePath, **options: Any) -> Done:
         """Write every grade to a table, as ``truegain audit export`` does."""
-        return audit_export.export_audit(self.path, Path(out), **options)
+        return audit_export.export_audit(self.path, out, **options)
 
     def extend(self, budget: int | None = None) -> None:
         """Raise the budget or, without one, go on labelling a fixed set after its verdict."""
@@ -212,13 +212,8 @@ def _cell(grade: object) -> str:
 
 
 def _answers_in(frame: Any, settings: Settings) -> dict[object, Any]:
-    if hasattr(frame, "to_dicts"):
-        rows = frame.to_dicts()
-    elif hasattr(frame, "reset_index"):  # Only an index that says so holds ids.
-        rows = frame.reset_index(drop=frame.index.name != "id" or "id" in frame).to_dict("records")
-    else:
-        raise ValueError(f"grades must be a sheet's path or a dataframe, got {type(frame).__name__}")
-    columns = {"id", *frame.columns} if rows and "id" in rows[0] else set(frame.columns)
+    rows = list(frame_rows(frame))
+    columns = set(rows[0] if rows else frame.columns)
     whole = {"better": "preference", "class": "class"}.get(settings.ask)
     wide = [name for name in settings.systems if name in columns]
     long = {"system", "grade"} <= columns

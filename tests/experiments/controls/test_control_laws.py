@@ -7,13 +7,12 @@ from support.validity import holds_level
 from truegain.certification.comparators import paired_agreement
 from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.margin import estimate_margin
-from truegain.experiments.controls.laws import Control
-from truegain.experiments.controls.prediction import (
+from truegain.experiments.controls.protocol import Control, Protocol
+from truegain.experiments.controls.tables import (
     predicted_acceptance,
     records_needed,
     typical_bound,
 )
-from truegain.experiments.controls.protocol import Protocol
 from truegain.identification.worlds import extreme_worlds
 
 
@@ -51,7 +50,7 @@ def test_on_the_threshold_the_certificate_is_valid_and_plain_agreement_is_not():
     edge = Control("beneficial", 3, 0.25 / 0.85, 0.25, 32_000)
     assert extreme_worlds(edge.observed)[0].true_gain == pytest.approx(0, abs=1e-12)
     assert holds_level(int((bounds(edge.law, edge.n, 300) > 0).sum()), 300, 0.05)
-    naive = sum(paired_agreement(edge.law.sample(edge.n, seed)).accepted for seed in range(300))
+    naive = sum(paired_agreement(edge.law.sample(edge.n, seed)).verdict == "better" for seed in range(300))
     assert not holds_level(naive, 300, 0.05)
 
 

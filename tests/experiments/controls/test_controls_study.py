@@ -9,7 +9,7 @@ from support.tampering import alter
 
 from truegain.certification.certify import certify_table
 from truegain.experiments import __main__ as run_command
-from truegain.experiments import audit
+from truegain.experiments import check_records
 from truegain.experiments.controls.study import STUDY
 from truegain.experiments.controls.tables import cell_table
 from truegain.experiments.parallel import parallel_map
@@ -94,18 +94,18 @@ def test_a_dask_cluster_writes_the_same_bytes(records):
         ("results.json", lambda results: results["grid"][0].update(accepted=1)),
     ],
 )
-def test_the_audit_command_names_an_altered_file_without_a_rerun(records, capsys, file, change):
-    assert audit.main([]) == 0
+def test_the_check_command_names_an_altered_file_without_a_rerun(records, capsys, file, change):
+    assert check_records.main([]) == 0
     alter(records.folder, file, change)
-    assert audit.main(["--no-rerun"]) == 1
+    assert check_records.main(["--no-rerun"]) == 1
     assert f"{records.folder / file}: " in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
     ("command", "arguments", "message"),
     [
-        (audit, [], "no records in"),
-        (audit, ["control"], "the studies are minigrid"),
+        (check_records, [], "no records in"),
+        (check_records, ["control"], "the studies are minigrid"),
         (run_command, ["control"], "invalid choice"),
         (run_command, ["controls", "repetitions"], "FIELD=VALUE"),
         (run_command, ["controls", "reps=3"], "no protocol field 'reps'; it has alpha, repetitions"),

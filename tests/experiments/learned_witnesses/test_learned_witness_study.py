@@ -6,12 +6,11 @@ from support.tampering import alter
 
 from truegain.evidence.fingerprints import fingerprint
 from truegain.evidence.receipts import Receipt
-from truegain.experiments.audit import audit_folder
-from truegain.experiments.learned_witnesses.policies import REGIONS, fit_ridge
+from truegain.experiments.check_records import check_folder
 from truegain.experiments.learned_witnesses.population import cell_population
-from truegain.experiments.learned_witnesses.revision import Deployment, deploy
+from truegain.experiments.learned_witnesses.protocol import REGIONS, fit_ridge
 from truegain.experiments.learned_witnesses.study import STUDY, calibration_tables
-from truegain.experiments.learned_witnesses.tables import verdict_table
+from truegain.experiments.learned_witnesses.tables import Deployment, deploy, verdict_table
 
 SMALL = {"deviations": (0.03, 0.1), "replicates": 1, "design_records": 1_000, "selection_records": 1_000}
 
@@ -63,8 +62,8 @@ def test_receipts_carry_the_budgeted_verdict_of_the_learned_regions(records):
     assert receipts[0].candidate != receipts[1].candidate
 
 
-def test_untouched_records_pass_the_audit(records):
-    assert audit_folder(records.folder) == []
+def test_untouched_records_pass_the_check(records):
+    assert check_folder(records.folder) == []
 
 
 def flip(name, index):
@@ -85,10 +84,10 @@ def flip(name, index):
         ("receipts.json", lambda receipts: receipts[1]["verdict"].update(accepted=True)),
     ],
 )
-def test_one_altered_value_fails_the_audit_and_names_its_file(records, tmp_path, file, change):
+def test_one_altered_value_fails_the_check_and_names_its_file(records, tmp_path, file, change):
     folder = shutil.copytree(records.folder, tmp_path / "copy")
     alter(folder, file, change)
-    assert [finding.file.name for finding in audit_folder(folder, rerun=False)] == [file]
+    assert [finding.file.name for finding in check_folder(folder, rerun=False)] == [file]
 
 
 @pytest.mark.parametrize(

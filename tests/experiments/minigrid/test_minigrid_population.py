@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 from truegain.certification.certify import certify_table
 from truegain.certification.comparators import unrestricted_certificate
 from truegain.certification.law import RecordLaw
-from truegain.experiments.minigrid.evidence import count_calibration, draw_audit, draw_reports
 from truegain.experiments.minigrid.population import enumerate_population
-from truegain.experiments.minigrid.protocol import Protocol
-from truegain.experiments.reruns import judge_samples, rerun
+from truegain.experiments.minigrid.protocol import Protocol, count_calibration, draw_audit, draw_reports
+from truegain.experiments.verdicts import Samples, judge_samples, rerun
 
 POPULATION = enumerate_population(Protocol())
 
@@ -63,12 +62,14 @@ def test_the_array_form_of_both_gates_equals_the_certificates(seed, n, alpha):
         rng.random((6, 2)) < 0.4,
     )
     counts = rng.multinomial(n, law.joint.ravel(), 2).reshape(2, 6, 2)
-    reruns = judge_samples(law, counts, alpha=alpha)
+    reruns = judge_samples(Samples(law, counts.reshape(2, -1)), alpha)
     for index, table in enumerate(map(law.table, counts)):
         certificate = certify_table(table, alpha=alpha, method="hoeffding")
         assert reruns.bound[index] == pytest.approx(certificate.bound)
         assert reruns.epsilon_max[index] == pytest.approx(certificate.epsilon_max or np.nan, nan_ok=True)
-        assert reruns.unrestricted[index] == unrestricted_certificate(table, alpha=alpha).accepted
+        assert reruns.unrestricted[index] == (
+            unrestricted_certificate(table, alpha=alpha).verdict == "better"
+        )
 
 
 @pytest.mark.parametrize(

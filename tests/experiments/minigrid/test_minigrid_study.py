@@ -7,10 +7,9 @@ from scipy.stats import sem
 from support.tampering import alter
 
 from truegain.certification.certify import certify_table
-from truegain.experiments.audit import audit_folder
+from truegain.experiments.check_records import check_folder
 from truegain.experiments.minigrid import protocol, study
-from truegain.experiments.minigrid.runs import plan_runs
-from truegain.experiments.minigrid.study import STUDY, calibration_tables
+from truegain.experiments.minigrid.study import STUDY, calibration_tables, plan_runs
 from truegain.experiments.minigrid.tables import comparison_table, deployment_table, gated_success
 from truegain.experiments.records import each_run
 from truegain.experiments.seeds import Seeds
@@ -69,7 +68,7 @@ def test_the_clean_cue_is_not_reachable_from_what_a_policy_is_given(monkeypatch)
 
 
 def test_the_full_protocol_has_54_000_distinct_episode_seeds():
-    plans = plan_runs(STUDY.protocol, Seeds(STUDY.name).seed)
+    plans = plan_runs(STUDY.protocol, Seeds(STUDY.name))
     assert len({seed for plan in plans for seed in plan.calibration_seeds + plan.test_seeds}) == 54_000
 
 
@@ -91,8 +90,8 @@ def test_the_exposed_tables_give_the_stored_bounds(records):
         calibration_tables(records, "source_0")
 
 
-def test_untouched_records_pass_the_audit(records):
-    assert audit_folder(records.folder) == []
+def test_untouched_records_pass_the_check(records):
+    assert check_folder(records.folder) == []
 
 
 def flip(name, index):
@@ -121,10 +120,10 @@ def flip(name, index):
         ("results.json", lambda runs: runs[1]["success"].update(native_nous=0.123)),
     ],
 )
-def test_one_altered_value_fails_the_audit_and_names_its_file(records, tmp_path, file, change):
+def test_one_altered_value_fails_the_check_and_names_its_file(records, tmp_path, file, change):
     folder = shutil.copytree(records.folder, tmp_path / "copy")
     alter(folder, file, change)
-    assert [finding.file.name for finding in audit_folder(folder, rerun=False)] == [file]
+    assert [finding.file.name for finding in check_folder(folder, rerun=False)] == [file]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,16 @@ from truegain.experiments.minigrid.controller import (
     object_ahead,
     walk_to_junction,
 )
-from truegain.experiments.minigrid.episodes import Survey, look_at_cue, play, replay, survey, world_of
 from truegain.experiments.minigrid.protocol import ENVIRONMENTS
-from truegain.experiments.minigrid.simulator import make_environment
+from truegain.experiments.minigrid.simulator import (
+    Survey,
+    look_at_cue,
+    make_environment,
+    play,
+    replay,
+    survey,
+    world_of,
+)
 
 LAYOUTS = {"S7": 4, "S13": 4, "S17Random": 44}
 

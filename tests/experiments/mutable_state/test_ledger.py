@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truegain.experiments.mutable_state.ledger import Command, Ledger, Outcome
+from truegain.experiments.mutable_state.world import Command, Ledger, Outcome
 
 
 def test_only_a_command_at_the_current_version_is_applied():

@@ -6,8 +6,9 @@ import pytest
 from support.tampering import alter
 
 from truegain.evidence.receipts import Receipt, issue_receipt
-from truegain.experiments.audit import audit_folder
-from truegain.experiments.claims import mutable_state as claims
+from truegain.experiments.check_records import check_folder
+from truegain.experiments.claims.claim import Passage
+from truegain.experiments.claims.studies import accuracies
 from truegain.experiments.fingerprint import read_sources
 from truegain.experiments.mutable_state import study, tables
 from truegain.experiments.mutable_state.protocol import SPLITS
@@ -24,8 +25,8 @@ def records(tmp_path_factory):
         return study.STUDY.records(**SMALL)
 
 
-def test_the_records_pass_their_audit_and_a_rerun(records):
-    assert audit_folder(records.folder) == []
+def test_the_records_pass_their_check_and_a_rerun(records):
+    assert check_folder(records.folder) == []
 
 
 def test_each_dimension_ends_as_its_receipt_says(records):
@@ -65,14 +66,14 @@ def test_fitting_and_selection_import_nothing_that_knows_the_truth():
 
 def test_inverting_the_hidden_truth_changes_the_score_and_no_decision(records, monkeypatch):
     task = (records.protocol, "copied", {name: seed for seed, name in enumerate((*SPLITS, "restarts"))})
-    honest, draw = study.run_one(task), study.draw_histories
+    honest, draw = study.run_one(*task, {}), study.draw_histories
 
     def inverted(*arguments):
         drawn = draw(*arguments)
         return replace(drawn, states=1 - drawn.states)
 
     monkeypatch.setattr(study, "draw_histories", inverted)
-    misled = study.run_one(task)
+    misled = study.run_one(*task, {})
     for file in ("policies.json", "certificates.json", "receipts.json"):
         assert misled[file] == honest[file]
     assert misled["results.json"]["accuracy"]["selected"] == pytest.approx(
@@ -105,14 +106,14 @@ ALTERATIONS = [
 def test_rebuilding_alone_names_a_file_with_one_altered_value(records, tmp_path, file, change):
     folder = shutil.copytree(records.folder, tmp_path / "copy")
     alter(folder, file, change)
-    (finding,) = audit_folder(folder, rerun=False)
+    (finding,) = check_folder(folder, rerun=False)
     assert file in str(finding)
 
 
 def test_the_rerun_catches_a_value_that_no_result_depends_on(records, tmp_path):
     folder = shutil.copytree(records.folder, tmp_path / "copy")
     alter(folder, "reports.npz", flip("copied-1.test.next_anchor"))
-    assert [finding.file.name for finding in audit_folder(folder)] == ["reports.npz"]
+    assert [finding.file.name for finding in check_folder(folder)] == ["reports.npz"]
 
 
 def test_tables_summarise_the_stored_results(records):
@@ -126,4 +127,4 @@ def test_tables_summarise_the_stored_results(records):
 
 
 def test_no_accuracy_is_scored_as_an_independent_replication(records):
-    assert {claim.verdict for claim in claims._accuracies(records)} == {"fitted"}
+    assert {claim.verdict for claim in accuracies(Passage("", ""), records)} == {"fitted"}

@@ -5,9 +5,8 @@ from scipy.stats import binomtest
 from truegain.certification.comparators import paired_agreement
 from truegain.certification.law import RecordLaw
 from truegain.experiments.mutable_state import population
-from truegain.experiments.mutable_state.ledger import Outcome
 from truegain.experiments.mutable_state.protocol import REGIMES, Protocol
-from truegain.experiments.mutable_state.world import QUERY, draw_commands, draw_histories, replay
+from truegain.experiments.mutable_state.world import QUERY, Outcome, draw_commands, draw_histories, replay
 from truegain.memory.policies import last_write_wins, most_believed
 
 PROTOCOL = Protocol()
@@ -55,7 +54,7 @@ def test_exact_accuracies_match_a_separate_implementation(regime, last_write, be
 def test_the_chance_of_fooling_agreement_matches_the_real_test():
     law = RecordLaw([0.5, 0.5], [[0.425, 0.575], [0.175, 0.825]], [0, 1], [1, 1])
     rng = np.random.default_rng(2)
-    accepted = [paired_agreement(law.sample(200, rng)).accepted for _ in range(1000)]
+    accepted = [paired_agreement(law.sample(200, rng)).verdict == "better" for _ in range(1000)]
     assert is_plausible(
         accepted, population.chance_agreement_accepts_constant_one(Protocol(calibration=200), "independent")
     )

@@ -52,7 +52,7 @@ def test_copying_is_measured_and_the_obedient_control_is_near_zero():
     assert distance(report) == pytest.approx(0.15, abs=0.01)
     assert distance(control) < 0.01
     assert np.mean(control == truth) == pytest.approx(np.mean(report == truth), abs=0.01)
-    assert distance(report, least_rows=10**6) is None
+    assert np.isnan(distance(report, least_rows=10**6))
 
 
 def test_at_zero_gain_only_uncovered_acceptances_are_common():

@@ -6,6 +6,7 @@ from support.field_sets import made_up_set
 
 from truegain.experiments.field_data import main, registry
 from truegain.experiments.field_tables import read_table
+from truegain.experiments.field_tables.upstream import READERS
 from truegain.experiments.real_noise.sets import load_judge_sets, load_sets
 
 ECG = "1dAVb,RBBB,LBBB,SB,AF,ST\n0,0,1,0,0,0\n0,0,0,0,0,1\n"
@@ -34,27 +35,32 @@ def folder(tmp_path):
     return tmp_path
 
 
+def read_upstream(folder):
+    return [reader(folder / name) for name, reader in READERS.items()]
+
+
 def test_rows_classes_and_clusters(folder):
-    ecg, noisebench, llmbar = load_sets(folder)
-    assert (np.flatnonzero(ecg.truth).tolist(), ecg.clusters.tolist()) == ([2, 11], [0] * 6 + [1] * 6)
-    assert (ecg.accuracy("Network"), ecg.accuracy("Never")) == (11 / 12, 10 / 12)
-    assert (noisebench.truth.tolist(), noisebench.clusters.tolist()) == ([1, 1, 0, 4], [0, 0, 1, 1])
-    assert (llmbar.truth.tolist(), llmbar.accuracy("GPT-4")) == ([0, 1] * 5, 0.5)
-    assert [len(list(data.triples())) for data in (ecg, noisebench, llmbar)] == [36, 60, 120]
+    ecg, noisebench, llmbar = read_upstream(folder)
+    assert (np.flatnonzero(ecg["gold"]).tolist(), ecg["exam"].tolist()) == ([2, 11], [0] * 6 + [1] * 6)
+    assert np.flatnonzero(ecg["Network"]).tolist() == [2]
+    assert noisebench[["document", "gold", "tokens"]].to_numpy().tolist() == [[0, 1, 2], [1, 0, 1], [1, 4, 1]]
+    assert (llmbar["gold"].tolist(), llmbar["GPT-4"].tolist()) == ([0, 1] * 5, [0] * 10)
 
 
-def test_untrimmed_verdicts_load_and_a_missing_one_is_counted(folder):
+def test_every_source_but_two_of_the_ecg_set_may_be_the_report():
+    assert [len(list(data.triples())) for data in load_sets()] == [36, 60, 120]
+
+
+def test_untrimmed_verdicts_load_and_a_missing_one_is_a_gap(folder):
     path = folder / "llmbar/Dataset/LLMBar/Natural/evaluators/PaLM2/Vanilla/result.json"
     path.write_text(verdicts([None, "2"], input="Écrivez.", completion=["Output (b)", "stop"]))
-    llmbar = load_sets(folder)[2]
-    assert (llmbar.left_out, len(llmbar.truth), llmbar.sources["PaLM2"][0]) == (1, 9, 1)
+    np.testing.assert_array_equal(read_upstream(folder)[2]["PaLM2"][:2], [np.nan, 1])
 
 
 @pytest.mark.parametrize(
     ("pattern", "content", "message"),
     [
         ("medical_students.csv", ECG + "0,0,0,0,0,0\n", "Students has 18 rows"),
-        ("medical_students.csv", ECG.replace("0,1\n", "0,\n"), "Students has a label outside"),
         ("noise_weak.traindev", TAGS + "[TOK]\tO\n", "Weak do not line up"),
         ("noise_weak.traindev", TAGS.replace("MISC", "DATE"), "unknown tag 'B-DATE'"),
         ("index.txt", "docstart\n", "index.txt lists 1"),
@@ -64,7 +70,7 @@ def test_untrimmed_verdicts_load_and_a_missing_one_is_counted(folder):
 def test_files_that_do_not_fit_are_refused(folder, pattern, content, message):
     next(folder.rglob(pattern)).write_text(content)
     with pytest.raises(ValueError, match=message):
-        load_sets(folder)
+        read_upstream(folder)
 
 
 def test_the_check_against_upstream_names_the_tables_that_differ(folder, monkeypatch, capsys):

@@ -6,7 +6,7 @@ from support.field_sets import made_up_set
 from support.validity import holds_level
 
 from truegain import certify_with_gold, sample_disagreements
-from truegain.experiments.real_noise.spot_checks import Comparison, gold_at_ties
+from truegain.experiments.real_noise.trials import Comparison, gold_at_ties
 
 
 @pytest.mark.parametrize("clustered", [True, False])

@@ -7,7 +7,7 @@ from support.field_sets import made_up_set
 from truegain import certify
 from truegain.experiments.real_noise import tables
 from truegain.experiments.real_noise.sets import load_sets
-from truegain.experiments.real_noise.trials import METHODS, run_trials, true_gain
+from truegain.experiments.real_noise.trials import run_trials, true_gain
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def test_an_independent_report_certifies_the_better_policy(trials):
     trial = pick(trials, "Poor", "Good", "Fair")
     assert trial.gain > 0 and trial.mcnemar and trial.betting and trial.gold
     assert not trial.contradicted
-    assert not pick(trials, "Good", "Poor", "Fair")[list(METHODS)].any()
+    assert not pick(trials, "Good", "Poor", "Fair")[list(tables.METHOD_NAMES)].any()
 
 
 def test_a_copying_report_misleads_the_certificate_but_not_the_gold(trials):

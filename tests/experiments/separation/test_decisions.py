@@ -44,7 +44,7 @@ def test_reference_sharp_intervals(scale, high):
     assert (interval.low, interval.high) == pytest.approx((1 / 512, high), rel=1e-10)
 
 
-def test_the_auditor_sees_the_same_law_in_all_four_worlds():
+def test_the_checkor_sees_the_same_law_in_all_four_worlds():
     def seen(world):
         cells = 2 * anchor_policy() + bayes_policy(world)
         return tuple(tuple(world.record_law[cells == cell].sum(axis=0)) for cell in range(4))

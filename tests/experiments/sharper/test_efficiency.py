@@ -18,7 +18,7 @@ from truegain.experiments.sharper.efficiency import (
     upgrade_laws,
 )
 from truegain.experiments.sharper.null_laws import flattering_world
-from truegain.experiments.sharper.verdicts import Samples
+from truegain.experiments.verdicts import Samples
 from truegain.planning.power import acceptance_rate
 
 

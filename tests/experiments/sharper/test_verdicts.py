@@ -10,9 +10,9 @@ from truegain.certification.law import RecordLaw
 from truegain.certification.monitor import MonitorRule
 from truegain.certification.wealth import LARGEST_STAKE, Bet, worst_log_wealth
 from truegain.certification.witness_box import witness_bounds
-from truegain.experiments.sharper import verdicts
+from truegain.experiments import verdicts
 from truegain.experiments.sharper.efficiency import one_way_upgrade, upgrade_laws
-from truegain.experiments.sharper.verdicts import Samples
+from truegain.experiments.verdicts import Samples
 
 
 def plain_bet(table, alpha):
@@ -23,8 +23,10 @@ def plain_bet(table, alpha):
 
 
 LIBRARY = {
-    verdicts.mcnemar: lambda table, alpha: paired_agreement(table, alpha=alpha).accepted,
-    verdicts.unrestricted: lambda table, alpha: unrestricted_certificate(table, alpha=alpha).accepted,
+    verdicts.mcnemar: lambda table, alpha: paired_agreement(table, alpha=alpha).verdict == "better",
+    verdicts.unrestricted: lambda table, alpha: (
+        unrestricted_certificate(table, alpha=alpha).verdict == "better"
+    ),
     verdicts.hoeffding: lambda table, alpha: accepts(table, alpha=alpha, method="hoeffding"),
     partial(verdicts.hoeffding, epsilon=0.04): lambda table, alpha: accepts(
         table, alpha=alpha, epsilon=0.04, method="hoeffding"

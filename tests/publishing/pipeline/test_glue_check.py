@@ -1,7 +1,7 @@
 import pytest
 
+from truegain.publishing.pipeline.chapter import BuildError, read_chapter
 from truegain.publishing.pipeline.glue_check import check_glued_names
-from truegain.publishing.pipeline.project import BuildError, read_chapter
 
 GLUED = {
     "coins": {"heads": {"text/plain": "2"}, "side": {"text/plain": "'up'"}},

@@ -13,9 +13,8 @@ from support.miniature_book import edit
 import truegain
 from truegain.experiments import fingerprint
 from truegain.publishing.pipeline import build as pipeline
-from truegain.publishing.pipeline import fingerprints
-from truegain.publishing.pipeline.cache import Run
-from truegain.publishing.pipeline.project import BuildError
+from truegain.publishing.pipeline import cache
+from truegain.publishing.pipeline.chapter import BuildError, Run
 
 BOTH = ["opening", "coins"]
 SIDE_OUTPUTS = ["_build/replication.csv", "_build/studies/coins/results.json"]
@@ -31,21 +30,21 @@ def executed(project, monkeypatch):
     """Builds a book that has been built once, and returns the names of the chapters executed."""
     names = []
 
-    def execute_all(jobs, *, root, workers, on_done):
-        for job in jobs:
-            names.append(job.chapter.name)
+    def execute_all(chapters, root, workers):
+        for chapter in chapters:
+            names.append(chapter.name)
             for path in SIDE_OUTPUTS:
-                write(root / path, job.fingerprint)
-            if "raise" in job.chapter.code_cells[-1].source:
+                write(root / path, chapter.code_cells[-1].source)
+            if "raise" in chapter.code_cells[-1].source:
                 raise BuildError("failed")
-            on_done(job.chapter.name, Run(job.fingerprint, [[] for _ in job.chapter.code_cells], 1.0))
+            yield chapter.name, Run([[] for _ in chapter.code_cells], 1.0, 1.0)
 
     def executed(**options):
         names.clear()
         pipeline.build(project, **options)
         return list(names)
 
-    monkeypatch.setattr(pipeline, "execute_all", execute_all)
+    monkeypatch.setattr(cache, "execute_all", execute_all)
     monkeypatch.setattr(pipeline, "render_html", lambda *arguments: None)
     monkeypatch.setattr(pipeline, "jupyter_book", contextlib.nullcontext)
     monkeypatch.setattr(pipeline, "check_glued_names", lambda *arguments: None)
@@ -94,8 +93,12 @@ def test_other_parameters_are_announced_and_last_for_one_build(project, executed
         ("import truegain.core; truegain.Monitor", "certification/monitor.py", ["opening"]),
         ("import truegain; truegain.compare", "reporting/render.py", ["opening"]),
         ("from truegain.publishing.explorers import bias", "publishing/explorers/explorer.js", ["opening"]),
-        ("from truegain.experiments.controls.study import STUDY", "experiments/minigrid/runs.py", []),
-        ("from truegain.experiments.study import load_study", "experiments/minigrid/runs.py", ["opening"]),
+        ("from truegain.experiments.controls.study import STUDY", "experiments/minigrid/simulator.py", []),
+        (
+            "from truegain.experiments.study import load_study",
+            "experiments/minigrid/simulator.py",
+            ["opening"],
+        ),
     ],
 )
 def test_an_edit_to_the_library_reruns_the_chapters_that_reach_it(
@@ -137,13 +140,13 @@ def test_a_failed_run_does_not_leave_its_side_outputs_behind(project, executed):
 
 def test_software_covers_library_files_and_package_versions(tmp_path, monkeypatch):
     package = SimpleNamespace(name="numpy", version="2.0")
-    monkeypatch.setattr(fingerprints.metadata, "distributions", lambda: [package])
-    monkeypatch.setattr(fingerprints.truegain, "__file__", str(tmp_path / "__init__.py"))
+    monkeypatch.setattr(cache.metadata, "distributions", lambda: [package])
+    monkeypatch.setattr(cache.truegain, "__file__", str(tmp_path / "__init__.py"))
     write(tmp_path / "deep/module.py", "x = 1")
-    first = fingerprints.software_digest()
+    first = cache.software_digest()
     write(tmp_path / "deep/__pycache__/module.pyc", "compiled")
-    assert fingerprints.software_digest() == first
+    assert cache.software_digest() == first
     write(tmp_path / "deep/module.py", "x = 2")
-    second = fingerprints.software_digest()
+    second = cache.software_digest()
     package.version = "2.1"
-    assert len({first, second, fingerprints.software_digest()}) == 3
+    assert len({first, second, cache.software_digest()}) == 3

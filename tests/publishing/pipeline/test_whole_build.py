@@ -1,5 +1,6 @@
 """The miniature book through real kernels and the real Sphinx."""
 
+import re
 import shutil
 
 import nbformat
@@ -9,6 +10,7 @@ from support.notebooks import visible_text
 
 import truegain
 from truegain.publishing.__main__ import main
+from truegain.publishing.pipeline import render
 from truegain.publishing.pipeline.build import build
 
 
@@ -79,3 +81,10 @@ def test_the_life_of_a_book(project, capsys, tmp_path_factory):
     shutil.rmtree(elsewhere.html)
     build(elsewhere)
     assert published(elsewhere) == updated
+
+    # In print, each numbered part has a page of its own, whatever its caption.
+    with render.jupyter_book() as renderer:
+        tex = (
+            render._run_jupyter_book(renderer, elsewhere, elsewhere.cache / "print", "latex") / "truegain.tex"
+        )
+    assert re.findall(r"\\bookpart\{(.*?)\}", tex.read_text("utf-8")) == ["Chapters", "Appendices"]

@@ -44,8 +44,8 @@ def glued(value):
             '> <a id="eq-a"></a>$$x - y \\tag{4.2}$$',
         ),
         (
-            "```{list-table} Two.\n:header-rows: 1\n\n* - A\n  - B\n* - 1\n  - a\n    b\n```",
-            "**Table.** Two.\n\n| A | B |\n| :--- | :--- |\n| 1 | a b |",
+            "```{table} Two.\n:name: tab-a\n\n| A | B |\n| :--- | :--- |\n| 1 | a b |\n```",
+            '<a id="tab-a"></a>**Table.** Two.\n\n| A | B |\n| :--- | :--- |\n| 1 | a b |',
         ),
     ],
 )

@@ -13,13 +13,16 @@ import numpy as np
 
 from truegain.auditing.simulation import Population, simulate_audits, size_for_power
 from truegain.experiments.audit_trials.baselines import (
+    CRITICAL,
+    Score,
+    decide,
     judged_difference,
     ppi_score,
+    scores_at_looks,
     sign_score,
     without_judge,
 )
 from truegain.experiments.audit_trials.protocol import ALPHA, ITEMS, POWER, chosen_pairs, population_of, tied
-from truegain.experiments.audit_trials.sequential import CRITICAL, Score, decide, scores_at_looks
 
 _FILE = Path(__file__).with_name("sizes.json")
 _RUNS = 600

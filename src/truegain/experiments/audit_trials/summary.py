@@ -8,9 +8,16 @@ import pandas as pd
 
 from truegain.auditing.simulation import Population, simulate_audits
 from truegain.auditing.strategy import STRATEGIES
-from truegain.experiments.audit_trials.baselines import ppi_score, sign_score, without_judge
+from truegain.experiments.audit_trials.baselines import (
+    CRITICAL,
+    Score,
+    decide,
+    ppi_score,
+    scores_at_looks,
+    sign_score,
+    without_judge,
+)
 from truegain.experiments.audit_trials.protocol import ITEMS, chosen_pairs, population_of, tied
-from truegain.experiments.audit_trials.sequential import CRITICAL, Score, decide, scores_at_looks
 from truegain.experiments.audit_trials.sizes import load_sizes
 from truegain.experiments.field_tables import JUDGED
 

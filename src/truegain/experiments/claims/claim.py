@@ -10,13 +10,13 @@
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import norm
 
 Verdict = Literal["reproduced", "within sampling error", "differs", "fitted", "not checkable", "no evidence"]
@@ -34,7 +34,7 @@ _AGREEMENT = {
 
 @dataclass(frozen=True)
 class Claim:
-    """A row of the scorecard, in plain text. Make one with a class method, which applies the rule."""
+    """A row of the scorecard, in plain text. A `Passage` makes one, and applies the rule."""
 
     claim: str
     source: str
@@ -42,86 +42,16 @@ class Claim:
     ours: str
     verdict: Verdict
     note: str = ""
-    disagrees: bool = field(default=False, kw_only=True)  # for a fitted row: it would otherwise differ
-    kind: Kind = field(default="experiment", kw_only=True)
-    passage: str = field(default="", kw_only=True)  # the label of the section that works it out
-    control: str = field(default="", kw_only=True)  # what a deliberate fault does to the same check
+    kind: Kind = "experiment"
+    passage: str = ""  # the label of the section that works it out
+    disagrees: bool = False  # for a fitted row: it would otherwise differ
+    control: str = ""  # what a deliberate fault does to the same check
 
     def __post_init__(self) -> None:
         if self.verdict not in VERDICTS:
             raise ValueError(f"verdict must be one of {', '.join(VERDICTS)}, got {self.verdict!r}")
         if self.verdict not in VERDICTS[:2] and not self.note.strip():
             raise ValueError(f"note is required for the verdict {self.verdict!r} on {self.claim!r}")
-
-    @classmethod
-    def exact(
-        cls, claim: str, source: str, reported: str, ours: float | Fraction, *, note: str = ""
-    ) -> "Claim":
-        """A figure with no sampling error. ``reported`` is as printed: "0.135", "9/46", "1.83%", "25,506"."""
-        printed = _Printed.parse(reported)
-        if printed.gap(ours) == 0:
-            return cls(claim, source, reported, printed.show(ours), "reproduced", note)
-        reason = f"The two are {printed.show_gap(abs(float(ours) - printed.value))} apart."
-        return cls(claim, source, reported, printed.show(ours), "differs", _join(note, reason))
-
-    @classmethod
-    def sampled(
-        cls, claim: str, source: str, reported: str, ours: float, *, standard_error: float, note: str = ""
-    ) -> "Claim":
-        """A simulated figure. ``standard_error`` is that of the difference between the paper's and ours.
-
-        For two runs of one design it is √2 times our own. Give percentages as proportions.
-        """
-        if not 0 <= standard_error < math.inf:
-            raise ValueError(f"standard_error must be finite and not negative, got {standard_error}")
-        printed = _Printed.parse(reported)
-        gap = printed.gap(ours)
-        if gap == 0 or standard_error == 0:
-            return cls.exact(claim, source, reported, ours, note=note)
-        verdict: Verdict = (
-            "within sampling error" if 2 * norm.sf(gap / standard_error) >= LEVEL else "differs"
-        )
-        reason = f"The gap is {gap / standard_error:.2f} standard errors."
-        return cls(claim, source, reported, printed.show(ours), verdict, _join(note, reason))
-
-    @classmethod
-    def draw(
-        cls, claim: str, source: str, reported: int, ours: int, *, chances: Sequence[float], note: str = ""
-    ) -> "Claim":
-        """A count of successes, such as 4 of 9. ``chances`` has each independent trial's probability.
-
-        The test adds up the probabilities of all counts no more likely than the paper's.
-        """
-        trials = len(chances)
-        if not all(-1e-9 <= chance <= 1 + 1e-9 for chance in chances):
-            raise ValueError("chances must lie between 0 and 1")
-        if not (0 <= reported <= trials and 0 <= ours <= trials):
-            raise ValueError(f"reported and ours must lie between 0 and the {trials} trials in chances")
-        law = np.ones(1)
-        for chance in np.clip(chances, 0, 1):
-            law = np.convolve(law, [1 - chance, chance])
-        p_value = law[law <= law[reported] * (1 + 1e-9)].sum()
-        reason = f"The paper's count has probability {_probability(law[reported])} under our protocol"
-        verdict: Verdict = "reproduced"
-        if ours != reported:
-            verdict = "within sampling error" if p_value >= LEVEL else "differs"
-            reason += f"; a count at least as unlikely, {_probability(p_value)}"
-        elif p_value < LEVEL:
-            reason += f" (a count at least as unlikely, {_probability(p_value)}), so the match is luck"
-        counts = f"{reported:,} of {trials:,}", f"{ours:,} of {trials:,}"
-        return cls(claim, source, *counts, verdict, _join(note, f"{reason}."))
-
-    @classmethod
-    def statement(
-        cls, claim: str, source: str, reported: str, ours: str, *, holds: bool, note: str = ""
-    ) -> "Claim":
-        """An inequality, a rate or another property, with ``holds`` computed by the caller."""
-        reason = "" if holds or note else "The stated property fails in this build."
-        return cls(claim, source, reported, ours, "reproduced" if holds else "differs", _join(note, reason))
-
-    @classmethod
-    def not_checkable(cls, claim: str, source: str, reported: str, *, note: str, ours: str = "") -> "Claim":
-        return cls(claim, source, reported, ours, "not checkable", note)
 
     def fitted(self, reason: str) -> "Claim":
         """This comparison, set apart because it rests on a choice made to match the paper."""
@@ -137,24 +67,95 @@ class Claim:
 
     def against(self, fault: str, faulty: "Claim") -> "Claim":
         """This comparison, counted only if ``faulty``, the same check with a deliberate fault, differs."""
-        caught = faulty.verdict == "differs"
-        checked = replace(
-            self, control=f"{fault}: {faulty.ours}, which {'fails' if caught else 'passes too'}."
-        )
-        return checked if caught else checked.uncounted(TOO_LOOSE)
+        return self._controlled(fault, faulty.ours, caught=faulty.verdict == "differs")
 
     def against_count(self, fault: str, count: int) -> "Claim":
         """``against`` for a row made by ``draw``: the fault is caught if it moves the count."""
         faulty = f"{count:,} of {self.ours.partition(' of ')[2]}"
-        holds = faulty in (self.reported, self.ours)
-        return self.against(
-            fault, Claim.statement(self.claim, self.source, self.reported, faulty, holds=holds)
-        )
+        return self._controlled(fault, faulty, caught=faulty not in (self.reported, self.ours))
+
+    def _controlled(self, fault: str, faulty: str, *, caught: bool) -> "Claim":
+        checked = replace(self, control=f"{fault}: {faulty}, which {'fails' if caught else 'passes too'}.")
+        return checked if caught else checked.uncounted(TOO_LOOSE)
 
 
-def shown_in(passage: str, claims: Iterable[Claim], kind: Kind = "experiment") -> list[Claim]:
-    """Claims of one kind that one section of the book works out."""
-    return [replace(claim, passage=passage, kind=kind) for claim in claims]
+@dataclass(frozen=True)
+class Passage:
+    """A section of the book, by its label, that works out claims of one kind from one place in the paper."""
+
+    label: str
+    source: str
+    kind: Kind = "experiment"
+
+    def citing(self, source: str) -> "Passage":
+        return replace(self, source=source)
+
+    def exact(self, claim: str, reported: str, ours: float | Fraction, note: str = "") -> Claim:
+        """A figure with no sampling error. ``reported`` is as printed: "0.135", "9/46", "1.83%", "25,506"."""
+        printed = _Printed.parse(reported)
+        if differs := printed.gap(ours) > 0:
+            note = _join(note, f"The two are {printed.show_gap(abs(float(ours) - printed.value))} apart.")
+        return self.statement(claim, reported, printed.show(ours), not differs, note)
+
+    def sampled(self, claim: str, reported: str, ours: float, standard_error: float, note: str = "") -> Claim:
+        """A simulated figure. ``standard_error`` is that of the difference between the paper's and ours.
+
+        For two runs of one design it is √2 times our own. Give percentages as proportions.
+        """
+        if not 0 <= standard_error < math.inf:
+            raise ValueError(f"standard_error must be finite and not negative, got {standard_error}")
+        printed = _Printed.parse(reported)
+        if printed.gap(ours) == 0 or standard_error == 0:
+            return self.exact(claim, reported, ours, note)
+        gap = printed.gap(ours) / standard_error
+        note = _join(note, f"The gap is {gap:.2f} standard errors.")
+        return self._row(claim, reported, printed.show(ours), _by_test(2 * norm.sf(gap)), note)
+
+    def draw(self, claim: str, reported: int, ours: int, chances: ArrayLike, note: str = "") -> Claim:
+        """A count of successes, such as 4 of 9. ``chances`` has each independent trial's probability.
+
+        The test adds up the probabilities of all counts no more likely than the paper's.
+        """
+        trials, law = np.size(chances), np.ones(1)
+        if not np.allclose(np.clip(chances, 0, 1), chances, atol=1e-9):
+            raise ValueError("chances must lie between 0 and 1")
+        if not (0 <= reported <= trials and 0 <= ours <= trials):
+            raise ValueError(f"reported and ours must lie between 0 and the {trials} trials in chances")
+        for chance in np.clip(chances, 0, 1):
+            law = np.convolve(law, [1 - chance, chance])
+        p_value = law[law <= law[reported] * (1 + 1e-9)].sum()
+        reason = f"The paper's count has probability {_probability(law[reported])} under our protocol"
+        if ours != reported:
+            reason += f"; a count at least as unlikely, {_probability(p_value)}"
+        elif p_value < LEVEL:
+            reason += f" (a count at least as unlikely, {_probability(p_value)}), so the match is luck"
+        counts = f"{reported:,} of {trials:,}", f"{ours:,} of {trials:,}"
+        verdict = "reproduced" if ours == reported else _by_test(p_value)
+        return self._row(claim, *counts, verdict, _join(note, f"{reason}."))
+
+    def statement(self, claim: str, reported: str, ours: str, holds: object, note: str = "") -> Claim:
+        """An inequality, a rate or another property, with ``holds`` computed by the caller."""
+        if holds:
+            return self._row(claim, reported, ours, "reproduced", note)
+        return self._row(claim, reported, ours, "differs", note or "The stated property fails in this build.")
+
+    def always(self, claim: str, reported: str, cases: ArrayLike, unit: str = "", note: str = "") -> Claim:
+        """A property that must hold in each of several cases."""
+        ours = _join(f"{np.count_nonzero(cases)} of {np.size(cases)}", unit)
+        return self.statement(claim, reported, ours, np.all(cases), note)
+
+    def identity(self, claim: str, reported: str, equalities: ArrayLike) -> Claim:
+        holds = np.all(equalities)
+        return self.statement(claim, reported, "equal" if holds else "not equal", holds)
+
+    def at_least(self, claim: str, reported: str, ours: Fraction) -> Claim:
+        return self.statement(claim, f"≥ {reported}", f"{float(ours):.3g}", ours >= Fraction(reported))
+
+    def not_checkable(self, claim: str, reported: str, note: str, ours: str = "") -> Claim:
+        return self._row(claim, reported, ours, "not checkable", note)
+
+    def _row(self, claim: str, reported: str, ours: str, verdict: Verdict, note: str) -> Claim:
+        return Claim(claim, self.source, reported, ours, verdict, note, self.kind, self.label)
 
 
 @dataclass(frozen=True)
@@ -196,6 +197,10 @@ class _Printed:
 
     def show_gap(self, gap: float) -> str:
         return f"{100 * gap:.2g} percentage points" if self.style.endswith("%") else f"{gap:.3g}"
+
+
+def _by_test(p_value: float) -> Verdict:
+    return "within sampling error" if p_value >= LEVEL else "differs"
 
 
 def _probability(value: float) -> str:

@@ -8,19 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from truegain.core.files import write_atomically
-from truegain.experiments.claims import (
-    certification,
-    control_laws,
-    controls,
-    general,
-    guarantees,
-    identification,
-    minigrid,
-    mutable_state,
-    separation,
-    separation_proofs,
-    witnesses,
-)
+from truegain.experiments.claims import separation, studies, theory
 from truegain.experiments.claims.claim import VERDICTS, Claim, Kind
 
 COLUMNS = ("claim", "source", "reported", "ours", "verdict", "note", "kind", "control")
@@ -31,27 +19,24 @@ KINDS: dict[Kind, str] = {
     "simulation": "Guarantees, simulated",
     "experiment": "Experiments",
 }
-THEORY = {
-    "separation": ("Separation", separation.claims),
-    "separation_proofs": ("Separation proofs", separation_proofs.claims),
-    "identification": ("Identification", identification.claims),
-    "certification": ("Certification", certification.claims),
-    "guarantees": ("Guarantees", guarantees.claims),
-    "control_laws": ("Control laws", control_laws.claims),
-}
-EXPERIMENTS = {
-    "mutable_state": ("Mutable state", mutable_state.claims),
-    "minigrid": ("MiniGrid", minigrid.claims),
-    "controls": ("Controls", controls.claims),
-    "witnesses": ("Sensitivity and witnesses", witnesses.claims),
-    "general": ("Other claims", general.claims),
-}
-TOPICS = THEORY | EXPERIMENTS
+TOPICS = (
+    separation.separation,
+    separation.separation_proofs,
+    theory.identification,
+    theory.certification,
+    theory.guarantees,
+    theory.control_laws,
+    studies.mutable_state,
+    studies.minigrid,
+    studies.controls,
+    studies.witnesses,
+    studies.general,
+)
 
 
 def gather_claims() -> dict[str, list[Claim]]:
     """Every topic's claims. A study that has no current records is run first."""
-    return {topic: claims() for topic, (_, claims) in TOPICS.items()}
+    return {topic.__name__: list(topic()) for topic in TOPICS}
 
 
 def write_csv(claims: Iterable[Claim], path: Path) -> None:

@@ -1,12 +1,51 @@
-"""The controls as tidy tables: what happened in each cell, beside what its law implies."""
+"""What happened in each cell of the controls, beside what its law forecasts.
+
+The forecasts use a normal approximation to the paper's bound. No verdict depends on them.
+"""
+
+import math
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import ndtr
 
-from truegain.experiments.controls.prediction import predicted_acceptance, records_needed
+from truegain.certification.hoeffding import hoeffding_radius
+from truegain.certification.law import RecordLaw
+from truegain.certification.margin import estimate_margin
+from truegain.certification.witness_box import clopper_pearson_upper
+from truegain.core.checks import MAX_RECORDS, check_level
 from truegain.experiments.controls.protocol import Protocol
 from truegain.experiments.controls.study import cells
 from truegain.experiments.records import Records
+
+
+def typical_bound(law: RecordLaw, n: float, *, alpha: float = 0.05) -> float:
+    """The bound L on `n` records whose frequencies are exactly those of the law."""
+    sizes = n * (law.history_mass @ law.regions)
+    caps = clopper_pearson_upper(sizes * law.witness_rates, sizes, alpha / (2 * len(law.classes)))
+    bias = np.maximum(law.mass_change, 0) @ caps
+    return float(law.proxy_gain - bias - hoeffding_radius(1, alpha) / math.sqrt(n))
+
+
+def predicted_acceptance(law: RecordLaw, n: float, *, alpha: float = 0.05) -> float:
+    """About how likely the paper's certificate is to accept `n` records."""
+    bound = typical_bound(law, n, alpha=check_level(alpha))
+    spread = estimate_margin(law.exact_table, 0.0).spread
+    return float(ndtr(bound * math.sqrt(n) / spread) if spread else bound > 0)
+
+
+def records_needed(law: RecordLaw, *, power: float = 0.8, alpha: float = 0.05) -> int | None:
+    """About how many records give that power; None if no number does."""
+    check_level(power, "power")
+
+    def shortfall(log_n: float) -> float:
+        return predicted_acceptance(law, math.exp(log_n), alpha=alpha) - power
+
+    most = math.log(MAX_RECORDS)
+    if law.margin() <= 0 or shortfall(most) < 0:
+        return None
+    return 1 if shortfall(0) >= 0 else math.ceil(math.exp(brentq(shortfall, 0, most)))
 
 
 def cell_table(records: Records[Protocol], part: str) -> pd.DataFrame:
@@ -16,11 +55,9 @@ def cell_table(records: Records[Protocol], part: str) -> pd.DataFrame:
     two-sided 95% Clopper–Pearson interval for the first. `predicted` and `records_needed` are forecasts.
     """
     alpha, certificates = records.protocol.alpha, records["certificates.npz"]
-    rows = []
-    for control, result in zip(
-        cells(records.protocol, part).values(), records["results.json"][part], strict=True
-    ):
-        bounds = certificates[f"{result['key']}.bound"]
+    controls, rows = cells(records.protocol, part), []
+    for result in records["results.json"][part]:
+        control, bounds = controls[result["key"]], certificates[f"{result['key']}.bound"]
         design = ("kind", "classes", "signal", "background", "n", "lag", "true_gain", "identifiable")
         rows.append(
             {

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from truegain.experiments.field_tables.stored import read_table
+from truegain.experiments.field_tables import read_table
 
 ECG_FINDINGS = ["1dAVb", "RBBB", "LBBB", "SB", "AF", "ST"]
 ECG_FILES = {

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from truegain.auditing import Audit, Ranking, RankingResult
-from truegain.auditing.fixed_set import SLACK, FixedSet, on_grid
-from truegain.auditing.set_betting import SET_STRATEGY, Floats
+from truegain.auditing.fixed_set import SLACK, FixedSet
+from truegain.auditing.grades import GradeBook, Question, on_grid
+from truegain.auditing.sampling import Floats
+from truegain.auditing.strategy import SET_STRATEGY
 from truegain.experiments.fixed_set.benches import Bench
 
 SEASON_TOLERANCE = 0.02
@@ -34,9 +36,12 @@ def audit_pair(pair: Bench, seed: int, known: Floats | None = None, **options: A
 
 def unseen_set(pair: Bench, seed: int, strategy: str = SET_STRATEGY) -> FixedSet:
     """A pair before any grade."""
-    nothing, same = np.zeros_like(pair.human), np.not_equal(pair.answers, pair.answers[0]).astype(np.intp)
+    none, same = (
+        np.full(pair.human.shape, np.nan),
+        np.not_equal(pair.answers, pair.answers[0]).astype(np.intp),
+    )
     return FixedSet(
-        pair.judged[..., None], nothing, nothing + 1, nothing > 0, same, seed=seed, strategy=strategy
+        GradeBook(Question(0.05), none, none, none > 0, same), pair.judged[..., None], seed, strategy
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from truegain.auditing.fixed_set import SLACK
-from truegain.auditing.set_betting import Floats
+from truegain.auditing.sampling import Floats
 from truegain.auditing.simulation import Population, simulate_audits
 from truegain.experiments.fixed_set.benches import Bench, made_up
 from truegain.experiments.fixed_set.trials import unseen_set

@@ -17,8 +17,13 @@ from scipy.stats import norm
 
 from truegain.certification.law import RecordLaw
 from truegain.certification.table import Floats
-from truegain.experiments.learned_witnesses.policies import DECISION_THRESHOLD, unlearned_regions
-from truegain.experiments.learned_witnesses.protocol import BACKGROUND_MASS, SIGNAL, TRUTH_WEIGHTS
+from truegain.experiments.learned_witnesses.protocol import (
+    BACKGROUND_MASS,
+    DECISION_THRESHOLD,
+    SIGNAL,
+    TRUTH_WEIGHTS,
+    unlearned_regions,
+)
 
 _REACH = 7.0  # standard deviations; the normal mass beyond is below 1e-11
 _NODES, _WEIGHTS = leggauss(40)

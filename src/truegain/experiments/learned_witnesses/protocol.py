@@ -1,19 +1,24 @@
-"""The sizes and the simulated world of appendix J of Singh (2026)."""
+"""Appendix J of Singh (2026): its sizes, its simulated world, both policies and the fixed regions."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from truegain.certification.learned_witnesses import QUANTILES, Split
-from truegain.certification.table import Floats
+from truegain.certification.table import Floats, Mask
 from truegain.core.checks import check_fraction, check_level, check_whole
 
 SPLITS = ("design", "selection", "calibration", "test")
 SIGNAL = 0.8
 BACKGROUND_MASS = 0.1
 TRUTH_WEIGHTS = (2.0, 1.0)
+REGIONS = ("whole_space", "fixed", "learned")
+DECISION_THRESHOLD = 0.5
+
+Bits = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
@@ -50,28 +55,56 @@ class Protocol:
 
     def cells(self) -> list[tuple[float, int]]:
         """Each cell's deviation and replicate, in the order in which the records hold them."""
-        return [
-            (deviation, replicate) for deviation in self.deviations for replicate in range(self.replicates)
-        ]
+        return list(product(self.deviations, range(self.replicates)))
 
 
 def draw_split(protocol: Protocol, deviation: float, split: str, seed: int) -> Split:
     """The histories and reports of one split. The truth behind them is discarded."""
-    histories, _, report = _draw(protocol, deviation, protocol.size(split), seed)
+    histories, _, report = draw(protocol, deviation, protocol.size(split), seed)
     first_id = sum(protocol.size(earlier) for earlier in SPLITS[: SPLITS.index(split)])
     return Split(histories, report, first_id + np.arange(len(report)))
 
 
-def draw_test(protocol: Protocol, deviation: float, seed: int) -> tuple[Floats, NDArray[np.int8]]:
-    """Held-out histories and their truth, for the evaluator."""
-    return _draw(protocol, deviation, protocol.test_records, seed)[:2]
-
-
-def _draw(
-    protocol: Protocol, deviation: float, size: int, seed: int
-) -> tuple[Floats, NDArray[np.int8], NDArray[np.int8]]:
+def draw(protocol: Protocol, deviation: float, size: int, seed: int) -> tuple[Floats, Bits, Bits]:
+    """Histories, their truth and their reports."""
     rng = np.random.default_rng(seed)
     histories = rng.standard_normal((size, protocol.dimensions))
     truth = rng.random(size) < expit(histories[:, :2] @ TRUTH_WEIGHTS)
     report = rng.random(size) < BACKGROUND_MASS + SIGNAL * truth + deviation * np.tanh(histories[:, 2])
     return histories, truth.astype(np.int8), report.astype(np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeScore:
+    """A linear estimate of the chance that the report is 1. The intercept comes first."""
+
+    coefficients: Floats
+
+    def __call__(self, histories: Floats) -> Floats:
+        """The witness scores of classes 0 and 1."""
+        chance_of_one = self.coefficients[0] + histories @ self.coefficients[1:]
+        return np.column_stack([1 - chance_of_one, chance_of_one])
+
+    def predict(self, histories: Floats) -> Bits:
+        """The candidate: the likelier report."""
+        return (self(histories)[:, 1] > DECISION_THRESHOLD).astype(np.int8)
+
+
+def fit_ridge(histories: Floats, report: Bits, *, penalty: float = 1.0) -> RidgeScore:
+    """Least squares on the noisy report, with the intercept penalised like any other coefficient."""
+    features = np.column_stack([np.ones(len(histories)), histories])
+    gram = features.T @ features + penalty * np.eye(features.shape[1])
+    return RidgeScore(np.linalg.solve(gram, features.T @ report))
+
+
+def constant_zero(histories: Floats) -> Bits:
+    """The incumbent."""
+    return np.zeros(len(histories), dtype=np.int8)
+
+
+def unlearned_regions(first_coordinate: Floats) -> dict[str, Mask]:
+    """`regions[i, k]` for the two comparators: every history, and the sign of the first coordinate."""
+    return {
+        "whole_space": np.ones((len(first_coordinate), 2), dtype=bool),
+        "fixed": np.column_stack([first_coordinate > 0, first_coordinate <= 0]),
+    }

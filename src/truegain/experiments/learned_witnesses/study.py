@@ -1,12 +1,10 @@
-"""The learned-witness study and its audit."""
+"""The learned-witness study: learn, select, lock, calibrate, and only then draw the test."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truegain.certification.certify import certify_table
 from truegain.certification.learned_witnesses import design_regions
@@ -14,37 +12,34 @@ from truegain.certification.table import CountTable
 from truegain.certification.tabulation import tabulate
 from truegain.evidence.fingerprints import fingerprint, policy_identifier
 from truegain.evidence.receipts import issue_receipt
-from truegain.experiments.learned_witnesses.policies import REGIONS, RidgeScore, fit_ridge, unlearned_regions
-from truegain.experiments.learned_witnesses.protocol import SPLITS, Protocol, draw_split, draw_test
+from truegain.experiments.learned_witnesses.protocol import (
+    REGIONS,
+    SPLITS,
+    Protocol,
+    draw,
+    draw_split,
+    fit_ridge,
+    unlearned_regions,
+)
 from truegain.experiments.parallel import parallel_map
 from truegain.experiments.records import Arrays, Records, each_run, stack_runs
-from truegain.experiments.seeds import Seeds, derive_seed
+from truegain.experiments.seeds import Seeds
 from truegain.experiments.study import Study
 
-INCUMBENT_NAME = "constant-zero"
+
+def run(protocol: Protocol, seeds: Seeds, stored: Records[Protocol] | None) -> dict[str, Any]:
+    """The histories are not stored, so a check of the records draws them again too."""
+    streams = [{split: seeds.seed(*cell, split) for split in SPLITS} for cell in protocol.cells()]
+    return stack_runs(parallel_map(partial(run_cell, protocol), protocol.cells(), streams))
 
 
-@dataclass(frozen=True)
-class Cell:
-    """What is stored of one cell: its lock, its calibration columns and its test predictions."""
-
-    lock: dict[str, Any]
-    calibration: dict[str, NDArray[Any]]
-    test: dict[str, NDArray[Any]]
-
-
-def run_cell(task: tuple[Protocol, float, Mapping[str, int]]) -> Cell:
-    """From a deviation and each split's seed: learn, select, lock, calibrate, and only then draw the test."""
-    protocol, deviation, seeds = task
-    design, selection, calibration = (
-        draw_split(protocol, deviation, split, seeds[split])
-        for split in ("design", "selection", "calibration")
-    )
-    learn_score = partial(fit_ridge, penalty=protocol.ridge_penalty)
-    family = design_regions(design, learn_score, classes=(0, 1), quantiles=protocol.quantiles)
+def run_cell(protocol: Protocol, cell: tuple[float, int], seeds: Mapping[str, int]) -> dict[str, Any]:
+    """One cell's share of every record file. Each choice of regions is judged with its budget and without."""
+    deviation, replicate = cell
+    design, selection, calibration = (draw_split(protocol, deviation, key, seeds[key]) for key in SPLITS[:3])
+    score = fit_ridge(design.histories, design.report, penalty=protocol.ridge_penalty)
+    family = design_regions(design, lambda *_: score, classes=(0, 1), quantiles=protocol.quantiles)
     witnesses = family.select(selection)
-    score = family.score
-    assert isinstance(score, RidgeScore)
     lock = {
         "coefficients": score.coefficients.tolist(),
         "thresholds": family.thresholds.tolist(),
@@ -58,20 +53,39 @@ def run_cell(task: tuple[Protocol, float, Mapping[str, int]]) -> Cell:
         "learned": np.column_stack(list(witnesses.masks(calibration.histories).values())),
         **unlearned_regions(calibration.histories[:, 0]),
     }
-    histories, truth = draw_test(protocol, deviation, seeds["test"])
-    return Cell(lock, columns, {"candidate": score.predict(histories), "truth": truth})
+    tables = {regions: _count(columns, regions) for regions in REGIONS}
+    certify = partial(certify_table, alpha=protocol.alpha, method="hoeffding")
+    verdicts: dict[str, Any] = {
+        regions: {
+            "region_sizes": table.region_counts()[0].astype(int),
+            "budgeted": certify(table, epsilon=deviation).to_dict(),
+            "nominal": certify(table, epsilon=0.0).to_dict(),
+        }
+        for regions, table in tables.items()
+    }
+    receipt = issue_receipt(
+        verdicts["learned"]["budgeted"],
+        candidate=policy_identifier("ridge", lock["coefficients"]),
+        incumbent="constant-zero",
+        calibration=fingerprint(tables["learned"]),
+        context={"witness_thresholds": lock["thresholds"], "chosen": lock["chosen"]},
+    )
 
-
-def run(protocol: Protocol, seeds: Seeds) -> dict[str, Any]:
-    files = _simulate(protocol, seeds.seed)
-    return {**files, **_conclude(protocol, files)}
-
-
-def audit(records: Records[Protocol]) -> None:
-    """Regenerate every split, refit and reselect; then rebuild the verdicts from the stored columns."""
-    regenerated = _simulate(records.protocol, lambda *coordinates: derive_seed(records.study, *coordinates))
-    for file, content in {**regenerated, **_conclude(records.protocol, records)}.items():
-        records.expect(file, content)
+    histories, truth, _ = draw(protocol, deviation, protocol.test_records, seeds["test"])
+    answers = score.predict(histories)
+    paired = (answers == truth).astype(int) - (truth == 0)
+    test = {
+        "test_accuracy": np.mean(answers == truth),
+        "test_gain": paired.mean(),
+        "test_standard_error": paired.std(ddof=1) / np.sqrt(len(paired)),
+    }
+    return {
+        "policies.json": lock,
+        "calibration.npz": columns,
+        "predictions.npz": {"candidate": answers, "truth": truth},
+        "results.json": {"deviation": deviation, "replicate": replicate, **test, **verdicts},
+        "receipts.json": receipt.to_dict(),
+    }
 
 
 def calibration_tables(records: Records[Protocol], regions: str = "learned") -> list[CountTable]:
@@ -81,64 +95,9 @@ def calibration_tables(records: Records[Protocol], regions: str = "learned") -> 
     return [_count(columns, regions) for columns in each_run(records["calibration.npz"])]
 
 
-def _simulate(protocol: Protocol, seed_of: Callable[..., int]) -> dict[str, Any]:
-    tasks = [
-        (protocol, deviation, {split: seed_of(deviation, replicate, split) for split in SPLITS})
-        for deviation, replicate in protocol.cells()
-    ]
-    cells = parallel_map(run_cell, tasks)
-    return {
-        "policies.json": [cell.lock for cell in cells],
-        "calibration.npz": stack_runs(cell.calibration for cell in cells),
-        "predictions.npz": stack_runs(cell.test for cell in cells),
-    }
-
-
-def _conclude(protocol: Protocol, files: Any) -> dict[str, Any]:
-    """Certificates with the right budget and with none, the learned regions' receipt, and test gains."""
-    results, receipts = [], []
-    stored = files["policies.json"], each_run(files["calibration.npz"]), each_run(files["predictions.npz"])
-    for (deviation, replicate), lock, columns, test in zip(protocol.cells(), *stored, strict=True):
-        tables = {regions: _count(columns, regions) for regions in REGIONS}
-        verdicts = {
-            regions: {
-                "region_sizes": table.region_counts()[0].astype(int),
-                "budgeted": _verdict(table, protocol.alpha, lock["epsilon"]),
-                "nominal": _verdict(table, protocol.alpha, 0.0),
-            }
-            for regions, table in tables.items()
-        }
-        receipt = issue_receipt(
-            verdicts["learned"]["budgeted"],
-            candidate=policy_identifier("ridge", lock["coefficients"]),
-            incumbent=INCUMBENT_NAME,
-            calibration=fingerprint(tables["learned"]),
-            context={"witness_thresholds": lock["thresholds"], "chosen": lock["chosen"]},
-        )
-        receipts.append(receipt.to_dict())
-        results.append({"deviation": deviation, "replicate": replicate, **_evaluate(test), **verdicts})
-    return {"results.json": results, "receipts.json": receipts}
-
-
 def _count(columns: Arrays, regions: str) -> CountTable:
     candidate, witnesses = columns["candidate"], dict(enumerate(columns[regions].T))
-    return tabulate(
-        np.zeros_like(candidate), candidate, columns["report"], witnesses=witnesses, classes=(0, 1)
-    )
+    return tabulate(0 * candidate, candidate, columns["report"], witnesses=witnesses, classes=(0, 1))
 
 
-def _verdict(table: CountTable, alpha: float, epsilon: float) -> Any:
-    return certify_table(table, alpha=alpha, epsilon=epsilon, method="hoeffding").to_dict()
-
-
-def _evaluate(test: Arrays) -> dict[str, float]:
-    right = test["candidate"] == test["truth"]
-    paired = right.astype(int) - (test["truth"] == 0)
-    return {
-        "test_accuracy": right.mean(),
-        "test_gain": paired.mean(),
-        "test_standard_error": paired.std(ddof=1) / np.sqrt(len(paired)),
-    }
-
-
-STUDY = Study("learned_witnesses", Protocol(), run, audit)
+STUDY = Study("learned_witnesses", Protocol(), run)

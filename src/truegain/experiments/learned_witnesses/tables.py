@@ -1,12 +1,16 @@
-"""The learned-witness records as one tidy table."""
+"""What the learned-witness records show: each verdict, and what its receipt does to a real Nous memory."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pandas as pd
 
-from truegain.experiments.learned_witnesses.policies import REGIONS
+from truegain.evidence.receipts import Receipt
 from truegain.experiments.learned_witnesses.population import cell_population
-from truegain.experiments.learned_witnesses.protocol import Protocol
+from truegain.experiments.learned_witnesses.protocol import REGIONS, Protocol
+from truegain.experiments.mutable_state.revision import revise_memory
 from truegain.experiments.records import Records
-from truegain.experiments.reruns import rerun
+from truegain.experiments.verdicts import rerun
 
 REGION_NAMES = {"whole_space": "Whole space", "fixed": "Fixed", "learned": "Learned"}
 
@@ -39,3 +43,21 @@ def verdict_table(records: Records[Protocol], *, draws: int = 2_000) -> pd.DataF
                 }
             )
     return pd.DataFrame(rows)
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """How many proposals the memory took, and how often it then held the truth."""
+
+    proposals: int
+    applied: int
+    accuracy: float
+
+
+def deploy(records: Records[Protocol], cell: int) -> Deployment:
+    """Store the incumbent's answer for each of a cell's test histories, and propose the candidate's."""
+    test, receipt = records["predictions.npz"], Receipt.from_dict(records["receipts.json"][cell])
+    candidate = test["candidate"][cell]
+    revised = revise_memory(np.zeros_like(candidate), np.eye(2)[candidate], receipt)
+    right = revised["belief"].argmax(axis=1) == test["truth"][cell]
+    return Deployment(len(candidate), int(revised["applied"].sum()), float(right.mean()))

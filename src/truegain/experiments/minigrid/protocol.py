@@ -1,4 +1,7 @@
-"""What is fixed before any episode runs: sizes, noise, policies and witnesses."""
+"""What is fixed before any episode runs: sizes, noise, policies and witnesses.
+
+The clean cue goes into the two drawing functions, and only noise-laden arrays come out.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,7 +10,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from truegain.certification.table import CountTable
+from truegain.certification.tabulation import tabulate
 from truegain.core.checks import check_fraction, check_level, check_whole
+from truegain.experiments.records import Arrays
 from truegain.memory import policies
 from truegain.memory.reports import Reports, Sources
 
@@ -71,3 +77,32 @@ class Protocol:
 def witness_regions(reports: Reports) -> NDArray[np.bool_]:
     """`regions[i, k]`: whether source 0 speaks against class k in history i."""
     return policies.single_source(reports, 0)[:, None] != np.arange(2)
+
+
+def draw_reports(protocol: Protocol, cues: NDArray[np.int8], seed: int) -> Arrays:
+    """What the sources say about each cue, and who copied."""
+    reports = protocol.sources().draw(cues, np.random.default_rng(seed))
+    return {"values": reports.values, "roots": reports.roots}
+
+
+def draw_audit(protocol: Protocol, cues: NDArray[np.int8], seed: int) -> NDArray[np.int8]:
+    """The later noisy label of each cue, drawn with no regard to the sources or the policies."""
+    chance_of_one = np.array(protocol.audit_rates)[cues]
+    return (np.random.default_rng(seed).random(len(cues)) < chance_of_one).astype(np.int8)
+
+
+def reports_in(arrays: Arrays) -> Reports:
+    """One run's stored reports. They arrive in the order of their sources."""
+    return Reports(arrays["values"], arrays["roots"], np.arange(arrays["values"].shape[-1]))
+
+
+def count_calibration(calibration: Arrays, incumbent: str) -> CountTable:
+    """One run's calibration records, counted for the comparison of the candidate with `incumbent`."""
+    reports = reports_in(calibration)
+    return tabulate(
+        POLICIES[incumbent](reports),
+        POLICIES[CANDIDATE](reports),
+        calibration["audit"],
+        witnesses=dict(enumerate(witness_regions(reports).T)),
+        classes=(0, 1),
+    )

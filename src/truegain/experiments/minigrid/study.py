@@ -1,100 +1,142 @@
-"""The MiniGrid study, which calibrates, judges and only then plays the test episodes, and its audit."""
+"""The MiniGrid study, which calibrates, judges and only then plays the test episodes."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from truegain.certification.certify import certify_table
 from truegain.certification.comparators import unrestricted_certificate
 from truegain.certification.table import CountTable
-from truegain.experiments.minigrid.controller import LOWER, UPPER, choose_branch
-from truegain.experiments.minigrid.episodes import look_at_cue, replay
-from truegain.experiments.minigrid.evidence import count_calibration, draw_reports, recall
-from truegain.experiments.minigrid.protocol import CANDIDATE, INCUMBENTS, LOCK, POLICIES, Protocol
-from truegain.experiments.minigrid.runs import (
-    NO_ACTION,
-    RunPlan,
-    collect_calibration,
-    plan_runs,
-    play_episodes,
-    play_test,
-    unpadded,
+from truegain.experiments.minigrid.controller import BRANCH_ACTIONS, LOWER, UPPER, choose_branch
+from truegain.experiments.minigrid.protocol import (
+    CANDIDATE,
+    INCUMBENTS,
+    LOCK,
+    POLICIES,
+    Protocol,
+    count_calibration,
+    draw_audit,
+    draw_reports,
+    reports_in,
 )
-from truegain.experiments.minigrid.simulator import make_environment
+from truegain.experiments.minigrid.simulator import look_at_cue, make_environment, play, replay
 from truegain.experiments.parallel import parallel_map
 from truegain.experiments.records import Arrays, Records, each_run, stack_runs
-from truegain.experiments.seeds import Seeds, derive_seed
+from truegain.experiments.seeds import Seeds
 from truegain.experiments.study import Study
 
-# Episodes of each run that the audit plays again without the shared views.
+# Action sequences are stored padded. The longest, in S17Random, has 35 actions.
+ACTION_SLOTS = 40
+NO_ACTION = -1
+# Episodes of each run that a check of the records plays again without the shared views.
 UNMODIFIED_EPISODES = 25
 
 
-def run(protocol: Protocol, seeds: Seeds) -> dict[str, Any]:
-    plans = plan_runs(protocol, seeds.seed)
-    calibration = parallel_map(collect_calibration, plans)
-    certificates = [judge(records, protocol.alpha) for records in calibration]
-    episodes = parallel_map(play_test, plans)
-    reports = [
-        draw_reports(protocol, played["cue"], plan.test_reports_seed)
-        for plan, played in zip(plans, episodes, strict=True)
+@dataclass(frozen=True)
+class RunPlan:
+    """All that a worker needs: one seed per episode, and one for each stream of noise."""
+
+    environment: str
+    calibration_seeds: list[int]
+    test_seeds: list[int]
+    calibration_reports_seed: int
+    audit_seed: int
+    test_reports_seed: int
+
+
+def plan_runs(protocol: Protocol, seeds: Seeds) -> list[RunPlan]:
+    """A plan for each run. A seed depends on the environment, run, split and index, and on nothing else."""
+    return [
+        RunPlan(
+            name,
+            [seeds.seed(name, run, "calibration", index) for index in range(protocol.calibration_episodes)],
+            [seeds.seed(name, run, "test", index) for index in range(protocol.test_episodes)],
+            seeds.seed(name, run, "calibration", "reports"),
+            seeds.seed(name, run, "calibration", "audit"),
+            seeds.seed(name, run, "test", "reports"),
+        )
+        for name, run in protocol.run_names()
     ]
-    predictions = [recall(heard) for heard in reports]
+
+
+def run(protocol: Protocol, seeds: Seeds, stored: Records[Protocol] | None) -> dict[str, Any]:
+    plans = plan_runs(protocol, seeds)
+    episodes = each_run(stored["episodes.npz"]) if stored else [{}] * len(plans)
+    if stored:
+        for problem in parallel_map(replay_run, plans, episodes):
+            stored.require("episodes.npz", problem is None, str(problem))
+    return {"policies.json": LOCK, **stack_runs(parallel_map(partial(run_one, protocol), plans, episodes))}
+
+
+def run_one(protocol: Protocol, plan: RunPlan, episodes: Arrays) -> dict[str, Any]:
+    """One run's share of every record file. The test episodes are played unless they are given."""
+    environment = make_environment(plan.environment)
+    cues = np.array([look_at_cue(environment, seed) for seed in plan.calibration_seeds], dtype=np.int8)
+    # The calibration cues themselves are not kept.
+    calibration = {
+        "seed": np.array(plan.calibration_seeds),
+        **draw_reports(protocol, cues, plan.calibration_reports_seed),
+        "audit": draw_audit(protocol, cues, plan.audit_seed),
+    }
+    certificates = {each: _judge(count_calibration(calibration, each), protocol.alpha) for each in INCUMBENTS}
+
+    episodes = episodes or play_episodes(environment, plan.test_seeds)
+    reports = draw_reports(protocol, episodes["cue"], plan.test_reports_seed)
+    predictions = {name: policy(reports_in(reports)) for name, policy in POLICIES.items()}
     return {
-        "policies.json": LOCK,
-        "calibration.npz": stack_runs(calibration),
+        "calibration.npz": calibration,
         "certificates.json": certificates,
-        "episodes.npz": stack_runs(episodes),
-        "reports.npz": stack_runs(reports),
-        "predictions.npz": stack_runs(predictions),
-        "results.json": list(map(evaluate, episodes, predictions)),
+        "episodes.npz": episodes,
+        "reports.npz": reports,
+        "predictions.npz": predictions,
+        "results.json": _evaluate(episodes, predictions),
     }
 
 
-def audit(records: Records[Protocol]) -> None:
-    """Each file is checked before anything is rebuilt from it, so a failure names the altered one."""
-    plans = plan_runs(records.protocol, partial(derive_seed, records.study))
-    records.expect("policies.json", LOCK)
-    records.expect("calibration.npz", stack_runs(parallel_map(collect_calibration, plans)))
-    records.expect("episodes.npz", np.array([plan.test_seeds for plan in plans]), key="seed")
-    episodes = each_run(records["episodes.npz"])
-    for problem in parallel_map(replay_run, zip(plans, episodes, strict=True)):
-        records.require("episodes.npz", problem is None, str(problem))
-    reports = [
-        draw_reports(plan.protocol, run["cue"], plan.test_reports_seed)
-        for plan, run in zip(plans, episodes, strict=True)
-    ]
-    records.expect("reports.npz", stack_runs(reports))
-    predictions = [recall(run) for run in reports]
-    records.expect("predictions.npz", stack_runs(predictions))
-    calibration = each_run(records["calibration.npz"])
-    records.expect("certificates.json", [judge(run, records.protocol.alpha) for run in calibration])
-    records.expect("results.json", list(map(evaluate, episodes, predictions)))
+def play_episodes(environment: gymnasium.Env, seeds: list[int]) -> Arrays:
+    """`actions[i, branch]` is a whole episode from reset, and `rewards[i, branch]` is what it earned."""
+    episodes = [play(environment, seed) for seed in seeds]
+    actions = np.full((len(seeds), len(BRANCH_ACTIONS), ACTION_SLOTS), NO_ACTION, dtype=np.int8)
+    for slots, episode in zip(actions, episodes, strict=True):
+        for branch, ending in enumerate(BRANCH_ACTIONS):
+            sequence = episode.route.actions + ending
+            slots[branch, : len(sequence)] = sequence
+    return {
+        "seed": np.array(seeds),
+        "cue": np.array([episode.route.cue for episode in episodes], dtype=np.int8),
+        "upper_object": np.array([episode.route.upper_object for episode in episodes], dtype=np.int8),
+        "actions": actions,
+        "rewards": np.array([episode.branch_rewards for episode in episodes]),
+    }
 
 
-def replay_run(task: tuple[RunPlan, Arrays]) -> str | None:
+def unpadded(slots: NDArray[np.int8]) -> list[int]:
+    """A stored action sequence without its padding."""
+    return slots[: np.count_nonzero(slots != NO_ACTION)].tolist()
+
+
+def replay_run(plan: RunPlan, stored: Arrays) -> str | None:
     """Replay both saved action sequences of every episode from reset, and describe the first mismatch."""
-    plan, stored = task
     environment = make_environment(plan.environment)
-    for index, seed in enumerate(plan.test_seeds):
-        where = f"the {plan.environment} episode with seed {seed}"
-        cue, rewards = stored["cue"][index], stored["rewards"][index]
-        for slots, reward in zip(stored["actions"][index], rewards, strict=True):
-            actions = unpadded(slots)
-            if NO_ACTION in slots[: len(actions)]:
-                return f"{where} has a gap in its actions"
-            try:
-                replayed = replay(environment, seed, actions)
-            except ValueError as error:
-                return f"{where} cannot be replayed: {error}"
-            if replayed != reward:
-                return f"{where} has the reward {reward}, but its actions earn {replayed}"
-        if look_at_cue(environment, seed) != cue:
-            return f"{where} does not have the saved cue"
-        if stored["upper_object"][index] != (cue if rewards[UPPER] > rewards[LOWER] else 1 - cue):
-            return f"{where} does not have the saved upper object"
+    for seed, saved in zip(plan.test_seeds, each_run(stored), strict=True):
+        where, cue = f"the {plan.environment} episode with seed {seed}", look_at_cue(environment, seed)
+        try:
+            rewards = [replay(environment, seed, unpadded(slots)) for slots in saved["actions"]]
+        except ValueError as error:
+            return f"{where} cannot be replayed: {error}"
+        upper_object = cue if rewards[UPPER] > rewards[LOWER] else 1 - cue
+        for name, value in (
+            ("seed", seed),
+            ("cue", cue),
+            ("upper_object", upper_object),
+            ("rewards", rewards),
+        ):
+            if saved[name].tolist() != value:
+                return f"{where} has the {name} {saved[name]}, but replaying it gives {value}"
     unmodified = make_environment(plan.environment, share_views=False)
     for name, values in play_episodes(unmodified, plan.test_seeds[:UNMODIFIED_EPISODES]).items():
         if not np.array_equal(values, stored[name][: len(values)]):
@@ -102,27 +144,19 @@ def replay_run(task: tuple[RunPlan, Arrays]) -> str | None:
     return None
 
 
-def judge(calibration: Arrays, alpha: float) -> dict[str, Any]:
-    """Both gates' verdicts against each incumbent, from calibration alone."""
-    tables = {incumbent: count_calibration(calibration, incumbent) for incumbent in INCUMBENTS}
+def _judge(table: CountTable, alpha: float) -> dict[str, Any]:
     return {
-        incumbent: {
-            "witness": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
-            "unrestricted": unrestricted_certificate(table, alpha=alpha).to_dict(),
-        }
-        for incumbent, table in tables.items()
+        "witness": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
+        "unrestricted": unrestricted_certificate(table, alpha=alpha, trust_judge=True).to_dict(),
     }
 
 
-def earned(episodes: Arrays, remembered_cue: NDArray[np.int8]) -> NDArray[np.float64]:
-    """The simulator's reward in each episode for the branch that this memory leads to."""
-    branch = choose_branch(remembered_cue, episodes["upper_object"])
-    return episodes["rewards"][np.arange(len(branch)), branch]
-
-
-def evaluate(episodes: Arrays, predictions: Arrays) -> dict[str, Any]:
+def _evaluate(episodes: Arrays, predictions: Arrays) -> dict[str, Any]:
     """Each policy's success and reward, and what the candidate's overrides did to each incumbent."""
-    rewards = {name: earned(episodes, predictions[name]) for name in POLICIES}
+    rewards = {
+        name: np.choose(choose_branch(remembered, episodes["upper_object"]), episodes["rewards"].T)
+        for name, remembered in predictions.items()
+    }
     succeeded = {name: reward > 0 for name, reward in rewards.items()}
     return {
         "success": {name: success.mean() for name, success in succeeded.items()},
@@ -145,4 +179,4 @@ def calibration_tables(records: Records[Protocol], incumbent: str) -> list[Count
     return [count_calibration(calibration, incumbent) for calibration in each_run(records["calibration.npz"])]
 
 
-STUDY = Study("minigrid", Protocol(), run, audit)
+STUDY = Study("minigrid", Protocol(), run)

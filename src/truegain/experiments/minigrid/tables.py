@@ -7,7 +7,7 @@ from scipy.stats import norm
 from truegain.experiments.minigrid.population import TIE_RULES, Population
 from truegain.experiments.minigrid.protocol import CANDIDATE, INCUMBENTS, Protocol
 from truegain.experiments.records import Records
-from truegain.experiments.reruns import rerun
+from truegain.experiments.verdicts import rerun
 
 POLICY_NAMES = {
     "constant_zero": "Constant zero",

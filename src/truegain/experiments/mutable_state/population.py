@@ -4,9 +4,9 @@ import numpy as np
 from scipy.stats import binom
 
 from truegain.experiments.mutable_state.protocol import SNAPSHOTS, SOURCES, Protocol
-from truegain.memory.hmm import Floats
-from truegain.memory.hmm_fit import HiddenMarkovModel
+from truegain.memory.hmm import Floats, HiddenMarkovModel
 from truegain.memory.learners import HiddenMarkovFilter
+from truegain.memory.reports import COPIED_SOURCE
 
 
 def true_filter(protocol: Protocol, regime: str) -> HiddenMarkovFilter:
@@ -33,7 +33,7 @@ def last_write_accuracy(protocol: Protocol, regime: str) -> float:
     """The last report's own accuracy, worn down by the changes since the snapshot it describes."""
     sources = protocol.sources(regime)
     copied = sources.copy_probability
-    fresh = copied * sources.accuracies[sources.copied_source] + (1 - copied) * sources.accuracies[-1]
+    fresh = copied * sources.accuracies[COPIED_SOURCE] + (1 - copied) * sources.accuracies[-1]
     age = SNAPSHOTS - 1 if sources.delayed else 0
     return 0.5 + (fresh - 0.5) * (1 - 2 * protocol.change_probability) ** age
 

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from truegain.evidence.fingerprints import policy_identifier
 from truegain.experiments.mutable_state.protocol import Protocol
 from truegain.memory import policies
-from truegain.memory.hmm import Floats
-from truegain.memory.hmm_fit import HiddenMarkovModel
+from truegain.memory.hmm import Floats, HiddenMarkovModel
 from truegain.memory.learners import HiddenMarkovFilter, SuffixPredictor, fit_filter, fit_suffix
 from truegain.memory.reports import Reports
 

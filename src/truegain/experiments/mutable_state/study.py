@@ -1,68 +1,132 @@
-"""The mutable-state study and its audit: fit, select, lock, judge, revise, and only then score."""
+"""The mutable-state study: fit, select, lock, judge, revise, and only then score.
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+A JSON file has one entry for each run. An npz file has arrays named "run.part", such as
+"copied-2.training.values".
+"""
+
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.experiments.differences import first_difference
-from truegain.experiments.mutable_state.gates import judge
+from truegain.certification.certify import certify_table
+from truegain.certification.comparators import paired_agreement, unrestricted_certificate
+from truegain.certification.table import CountTable
+from truegain.certification.tabulation import tabulate
+from truegain.evidence.fingerprints import fingerprint
+from truegain.evidence.receipts import issue_receipt
 from truegain.experiments.mutable_state.protocol import SPLITS, Protocol
 from truegain.experiments.mutable_state.revision import revise_memory
-from truegain.experiments.mutable_state.selection import INCUMBENT, Experience, LockedPolicies, fit_and_lock
-from truegain.experiments.mutable_state.storage import combine, prefixed, read_experience, read_reports, under
+from truegain.experiments.mutable_state.selection import (
+    HARMFUL,
+    INCUMBENT,
+    Experience,
+    LockedPolicies,
+    fit_and_lock,
+)
 from truegain.experiments.mutable_state.world import QUERY, Histories, draw_histories, replay
 from truegain.experiments.parallel import parallel_map
-from truegain.experiments.records import Arrays, AuditError, Records
-from truegain.experiments.seeds import Seeds, derive_seed
+from truegain.experiments.records import Arrays, Records, RecordsError
+from truegain.experiments.seeds import Seeds
 from truegain.experiments.study import Study
-from truegain.memory.policies import most_believed
+from truegain.memory import policies
+from truegain.memory.reports import Reports
+
+RULES = ("agreement", "unrestricted", "paper")
+# When a file differs from its rebuilt self, the altered value may lie in one of these.
+_INPUTS = {
+    "truth.npz": "ledgers.npz",
+    "policies.json": "reports.npz",
+    "certificates.json": "calibration.npz",
+    "predictions.npz": "reports.npz",
+}
 
 
-def run(protocol: Protocol, seeds: Seeds) -> dict[str, Any]:
-    tasks = [
-        (protocol, regime, {stream: seeds.seed(name, stream) for stream in (*SPLITS, "restarts")})
-        for name, regime in protocol.run_names.items()
-    ]
-    return combine(dict(zip(protocol.run_names, parallel_map(run_one, tasks), strict=True)))
+def run(protocol: Protocol, seeds: Seeds, stored: Records[Protocol] | None) -> dict[str, Any]:
+    names = protocol.run_names
+    streams = [{stream: seeds.seed(name, stream) for stream in (*SPLITS, "restarts")} for name in names]
+    given = _stored_splits(stored) if stored else [{}] * len(names)
+    runs = parallel_map(partial(run_one, protocol), names.values(), streams, given)
+    files: dict[str, Any] = {}
+    for name, shares in zip(names, runs, strict=True):
+        for file, share in shares.items():
+            files.setdefault(file, {}).update(_prefixed(name, share) if ".npz" in file else {name: share})
+    if stored:
+        for file, inputs in _INPUTS.items():
+            stored.expect(file, files[file], f" (from {inputs})")
+    return files
 
 
-def run_one(task: tuple[Protocol, str, dict[str, int]]) -> dict[str, Any]:
-    """One run's share of every record file."""
-    protocol, regime, seeds = task
+def run_one(
+    protocol: Protocol, regime: str, seeds: Mapping[str, int], given: Mapping[str, Histories]
+) -> dict[str, Any]:
+    """One run's share of every record file. A split is drawn unless it is given."""
+    raw: dict[str, Any] = {"ledgers.npz": {}, "truth.npz": {}, "reports.npz": {}}
 
-    def draw(split: str) -> Histories:
-        return draw_histories(protocol, regime, getattr(protocol, split), np.random.default_rng(seeds[split]))
+    def draw(name: str) -> Histories:
+        rng = np.random.default_rng(seeds[name])
+        split = given.get(name) or draw_histories(protocol, regime, getattr(protocol, name), rng)
+        raw["ledgers.npz"] |= _prefixed(name, {"commands": split.commands, "outcomes": split.outcomes})
+        raw["truth.npz"][name] = split.states
+        if name == "calibration":
+            raw["calibration.npz"] = {**vars(split.reports), "audit": split.audit}
+        else:
+            raw["reports.npz"] |= _prefixed(name, {**vars(split.reports), "next_anchor": split.next_anchor})
+        return split
 
-    splits = {split: draw(split) for split in ("training", "development")}
-    training, development = (Experience(split.reports, split.next_anchor) for split in splits.values())
+    training, development = (Experience(each.reports, each.next_anchor) for each in map(draw, SPLITS[:2]))
     locked = fit_and_lock(protocol, training, development, np.random.default_rng(seeds["restarts"]))
 
     # The audit and the test histories do not exist until the choice is locked.
-    calibration = splits["calibration"] = draw("calibration")
-    certificates, receipt = judge(locked, calibration.reports, calibration.audit, protocol.alpha)
-    test = splits["test"] = draw("test")
+    calibration = draw("calibration")
+    tables = audit_tables(locked, calibration.reports, calibration.audit)
+    certificates = {name: _verdicts(table, protocol.alpha) for name, table in tables.items()}
+    records = np.column_stack([calibration.reports.in_arrival_order(), calibration.audit])
+    receipt = issue_receipt(
+        certificates["selected"]["unrestricted"],
+        candidate=locked.identifier,
+        incumbent=INCUMBENT,
+        calibration=fingerprint(tables["selected"], records=records),
+    )
+    test = draw("test")
     answers = locked.answers(test.reports)
     revision = revise_memory(answers[INCUMBENT], locked.belief(locked.selected, test.reports), receipt)
-
-    return {
-        **_raw_files(splits),
+    return raw | {
         "policies.json": locked.to_dict(),
         "certificates.json": certificates,
         "receipts.json": receipt.to_dict(),
         "predictions.npz": answers,
         "revisions.npz": revision,
-        "results.json": score(answers, revision, test.states[:, QUERY]),
+        "results.json": _score(answers, revision, test.states[:, QUERY]),
     }
 
 
-def score(
-    answers: Mapping[str, NDArray[np.int8]], revision: Mapping[str, NDArray[Any]], truth: NDArray[np.int8]
-) -> dict[str, Any]:
+def audit_tables(locked: LockedPolicies, reports: Reports, audit: NDArray[np.int8]) -> dict[str, CountTable]:
+    """The calibration counts of the selected policy and of the harmful one, with the default witnesses."""
+    proposals = {"selected": locked.answer(locked.selected, reports), HARMFUL: policies.constant(reports, 1)}
+    incumbent = policies.last_write_wins(reports)
+    return {name: tabulate(incumbent, answers, audit, classes=(0, 1)) for name, answers in proposals.items()}
+
+
+def read_reports(arrays: Arrays, prefix: str) -> Reports:
+    """The stored reports of one run or split, such as "copied-2.test"."""
+    return Reports(*(arrays[f"{prefix}.{name}"] for name in ("values", "roots", "arrival")))
+
+
+def _verdicts(table: CountTable, alpha: float) -> dict[str, dict[str, Any]]:
+    """Three separate tests at level `alpha`. Only the unrestricted certificate governs the memory."""
+    return {
+        "agreement": paired_agreement(table, alpha=alpha, trust_judge=True).to_dict(),
+        "unrestricted": unrestricted_certificate(table, alpha=alpha, trust_judge=True).to_dict(),
+        "paper": certify_table(table, alpha=alpha, epsilon=0, method="hoeffding").to_dict(),
+    }
+
+
+def _score(answers: Arrays, revision: Arrays, truth: NDArray[np.int8]) -> dict[str, Any]:
     """Each policy's accuracy, and what the governed memory gained on the incumbent."""
-    deployed = most_believed(revision["belief"])
+    deployed = policies.most_believed(revision["belief"])
     difference = (deployed == truth).astype(int) - (answers[INCUMBENT] == truth)
     return {
         "accuracy": {name: float(np.mean(answer == truth)) for name, answer in answers.items()},
@@ -75,94 +139,28 @@ def score(
     }
 
 
-def _raw_files(splits: dict[str, Histories]) -> dict[str, Any]:
-    files: dict[str, Any] = {"ledgers.npz": {}, "truth.npz": {}, "reports.npz": {}}
-    for name, split in splits.items():
-        files["ledgers.npz"] |= prefixed(name, {"commands": split.commands, "outcomes": split.outcomes})
-        files["truth.npz"][name] = split.states
-        if name == "calibration":
-            files["calibration.npz"] = {**vars(split.reports), "audit": split.audit}
-        else:
-            files["reports.npz"] |= prefixed(name, {**vars(split.reports), "next_anchor": split.next_anchor})
-    return files
+def _prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
-def audit(records: Records[Protocol]) -> None:
-    """Each file is checked before those made from it, so the first to disagree is named with its inputs."""
-    protocol = records.protocol
-    truth = _replay_ledgers(records)
+def _stored_splits(stored: Records[Protocol]) -> list[dict[str, Histories]]:
+    """Each run's splits as stored, except that the truth is found by replaying the ledger's commands."""
+    arrays = {file: stored[file] for file in ("ledgers.npz", "reports.npz", "calibration.npz")}
 
-    stored = records["reports.npz"]
-    with _reading(records, "reports.npz"):
-        experience = {
-            run: [
-                read_experience(under(f"{run}.{split}", stored))
-                for split in ("training", "development", "test")
-            ]
-            for run in protocol.run_names
-        }
-    refits = {}
-    for run, (training, development, _) in experience.items():
-        rng = np.random.default_rng(derive_seed(records.study, run, "restarts"))
-        refits[run] = {"policies.json": fit_and_lock(protocol, training, development, rng).to_dict()}
-    _expect(records, refits, "reports.npz")
-    locks = {run: LockedPolicies.from_dict(lock) for run, lock in records["policies.json"].items()}
+    def read(run: str, split: str) -> Histories:
+        file = "ledgers.npz"
+        try:
+            commands = arrays[file][f"{run}.{split}.commands"]
+            replayed = replay(commands, getattr(stored.protocol, split))
+            file, prefix, name = "reports.npz", f"{run}.{split}", "next_anchor"
+            if split == "calibration":
+                file, prefix, name = "calibration.npz", run, "audit"
+            label = arrays[file][f"{prefix}.{name}"]  # a split stores, and is asked for, only one of the two
+            return Histories(commands, *replayed, read_reports(arrays[file], prefix), label, label)
+        except (KeyError, ValueError) as error:
+            raise RecordsError(stored.folder / file, f"cannot be used: {error}") from None
 
-    calibration, judged, receipts = records["calibration.npz"], {}, {}
-    for run, locked in locks.items():
-        arrays = under(run, calibration)
-        with _reading(records, "calibration.npz"):
-            certificates, receipts[run] = judge(locked, read_reports(arrays), arrays["audit"], protocol.alpha)
-        judged[run] = {"certificates.json": certificates, "receipts.json": receipts[run].to_dict()}
-    _expect(records, judged, "calibration.npz and policies.json")
-
-    held_out = {}
-    for run, locked in locks.items():
-        reports = experience[run][-1].reports
-        answers = locked.answers(reports)
-        revision = revise_memory(answers[INCUMBENT], locked.belief(locked.selected, reports), receipts[run])
-        results = score(answers, revision, truth[f"{run}.test"][:, QUERY])
-        held_out[run] = {"predictions.npz": answers, "revisions.npz": revision, "results.json": results}
-    _expect(records, held_out, "reports.npz, policies.json and receipts.json")
+    return [{split: read(run, split) for split in SPLITS} for run in stored.protocol.run_names]
 
 
-def _replay_ledgers(records: Records[Protocol]) -> Arrays:
-    ledgers, truth = records["ledgers.npz"], {}
-    for run in records.protocol.run_names:
-        for split in SPLITS:
-            name = f"{run}.{split}"
-            with _reading(records, "ledgers.npz"):
-                replayed = replay(ledgers[f"{name}.commands"], getattr(records.protocol, split))
-                difference = first_difference(
-                    ledgers[f"{name}.outcomes"], replayed.outcomes, f"{name}.outcomes"
-                )
-            records.require("ledgers.npz", difference is None, str(difference))
-            truth[name] = replayed.states
-    with _rebuilt_from("ledgers.npz"):
-        records.expect("truth.npz", truth)
-    return truth
-
-
-def _expect(records: Records[Protocol], runs: Mapping[str, Mapping[str, Any]], inputs: str) -> None:
-    with _rebuilt_from(inputs):
-        for file, rebuilt in combine(runs).items():
-            records.expect(file, rebuilt)
-
-
-@contextmanager
-def _rebuilt_from(inputs: str) -> Iterator[None]:
-    try:
-        yield
-    except AuditError as error:
-        raise AuditError(error.file, f"{error.problem} (from {inputs})") from None
-
-
-@contextmanager
-def _reading(records: Records[Protocol], file: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, ValueError) as error:
-        raise AuditError(records.folder / file, f"cannot be used: {error}") from None
-
-
-STUDY = Study("mutable_state", Protocol(), run, audit)
+STUDY = Study("mutable_state", Protocol(), run)

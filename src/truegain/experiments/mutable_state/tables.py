@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.stats import norm
 
 from truegain.certification.table import CountTable
-from truegain.experiments.mutable_state.gates import RULES, audit_tables
 from truegain.experiments.mutable_state.protocol import REGIMES, Protocol
 from truegain.experiments.mutable_state.selection import (
     CANDIDATES,
@@ -13,7 +12,7 @@ from truegain.experiments.mutable_state.selection import (
     INCUMBENT,
     LockedPolicies,
 )
-from truegain.experiments.mutable_state.storage import read_reports, under
+from truegain.experiments.mutable_state.study import RULES, audit_tables, read_reports
 from truegain.experiments.records import Records
 
 POLICY_NAMES = {
@@ -102,8 +101,8 @@ def calibration_tables(records: Records[Protocol]) -> dict[tuple[str, str], Coun
     calibration = records["calibration.npz"]
     tables: dict[tuple[str, str], CountTable] = {}
     for run, lock in records["policies.json"].items():
-        arrays = under(run, calibration)
-        counted = audit_tables(LockedPolicies.from_dict(lock), read_reports(arrays), arrays["audit"])
+        reports, audit = read_reports(calibration, run), calibration[f"{run}.audit"]
+        counted = audit_tables(LockedPolicies.from_dict(lock), reports, audit)
         tables |= {(run, proposal): table for proposal, table in counted.items()}
     return tables
 

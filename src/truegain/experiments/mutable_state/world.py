@@ -1,11 +1,12 @@
-"""The side of the study that knows the truth: ledger commands, their replay, and reports about them."""
+"""The side of the study that knows the truth: a versioned ledger, its commands, and reports about it."""
 
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truegain.experiments.mutable_state.ledger import Command, Ledger
 from truegain.experiments.mutable_state.protocol import SNAPSHOTS, Protocol
 from truegain.memory.reports import Reports
 
@@ -13,8 +14,51 @@ STEPS = SNAPSHOTS + 1  # the ledger moves on once more after the query, and the 
 QUERY = SNAPSHOTS - 1
 
 
-@dataclass(frozen=True)
-class Replay:
+class Command(NamedTuple):
+    """Set `entity` to `value`, provided it is still at `expected_version`. A new entity is at version 0."""
+
+    id: int
+    entity: int
+    expected_version: int
+    value: int
+
+
+class Outcome(IntEnum):
+    APPLIED = 0
+    STALE = 1
+    DUPLICATE = 2
+
+
+class Ledger:
+    """Executes compare-and-swap commands, each at most once, and keeps every version of every entity."""
+
+    def __init__(self) -> None:
+        self._values: dict[int, list[int]] = {}
+        self._seen: dict[int, Command] = {}
+
+    def execute(self, command: Command) -> Outcome:
+        """A command sent again changes nothing, even if it was stale then and would fit now."""
+        if command.id in self._seen:
+            if self._seen[command.id] != command:
+                raise ValueError(f"command id {command.id} was already used for a different command")
+            return Outcome.DUPLICATE
+        self._seen[command.id] = command
+        if command.expected_version != self.version(command.entity):
+            return Outcome.STALE
+        self._values.setdefault(command.entity, []).append(command.value)
+        return Outcome.APPLIED
+
+    def version(self, entity: int) -> int:
+        return len(self._values.get(entity, ()))
+
+    def read(self, entity: int, version: int) -> int:
+        """The value at a pinned version, whatever has been written since."""
+        if not 1 <= version <= self.version(entity):
+            raise ValueError(f"entity {entity} has no version {version}")
+        return self._values[entity][version - 1]
+
+
+class Replay(NamedTuple):
     """What the ledger made of each command, and `states[entity, step]` read back at pinned versions."""
 
     outcomes: NDArray[np.int8]

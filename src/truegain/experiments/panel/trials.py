@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -110,16 +111,12 @@ def _rates(panels: pd.DataFrame, column: str) -> dict[str, float]:
 
 
 def _comparisons(data: FieldSet) -> Iterator[tuple[Sequence[str], dict[str, CountTable], float]]:
-    clusters = data.clusters if data.n_clusters < len(data.truth) else None
+    count = partial(tabulate, classes=range(data.n_classes), clusters=data.shared_clusters)
     for pair in combinations(data.sources, 2):
         first, second = (data.sources[name] for name in pair)
         gain = true_gain(data, *pair, clustered=True)
         tables = {
-            judge: tabulate(
-                first, second, data.sources[judge], classes=range(data.n_classes), clusters=clusters
-            )
-            for judge in data.reporters
-            if judge not in pair
+            each: count(first, second, data.sources[each]) for each in data.reporters if each not in pair
         }
         yield pair, tables, gain
         yield pair[::-1], {judge: table.swapped() for judge, table in tables.items()}, -gain

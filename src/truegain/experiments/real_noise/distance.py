@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linprog
 
+from truegain.certification.table import Codes, Floats
 from truegain.core.checks import check_law
-from truegain.experiments.real_noise.sets import Codes
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -53,17 +50,17 @@ def nearest_channel(truths: Codes, report_laws: Floats) -> NearestChannel:
 
 def measured_distance(
     incumbent: Codes, candidate: Codes, report: Codes, truth: Codes, *, n_classes: int, least_rows: int
-) -> float | None:
+) -> float:
     """The smallest budget that covers every (incumbent, candidate, truth) group of `least_rows` or more.
 
-    A tiny group looks far from any channel by chance, hence the threshold. None if no group is that large.
+    A tiny group looks far from any channel by chance, hence the threshold. NaN if no group is that large.
     """
     cells = np.ravel_multi_index((incumbent, candidate, truth, report), (n_classes,) * 4)
     counts = np.bincount(cells, minlength=n_classes**4).reshape(-1, n_classes)
     sizes = counts.sum(axis=1)
     large = np.flatnonzero(sizes >= max(least_rows, 1))
     if not large.size:
-        return None
+        return np.nan
     return nearest_channel(large % n_classes, counts[large] / sizes[large, None]).distance
 
 

@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from truegain.experiments.field_tables import JUDGED, read_table, upstream
-from truegain.experiments.field_tables.judged import JUDGE_NAMES
-
-Codes = NDArray[np.int64]
+from truegain.certification.table import Codes
+from truegain.experiments.field_tables import JUDGE_NAMES, read_table
+from truegain.experiments.seeds import derive_seed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,16 +28,17 @@ class FieldSet:
     clusters: Codes
     left_out: int = 0
 
-    def __post_init__(self) -> None:
-        for source, labels in {"gold": self.truth, **self.sources}.items():
-            if len(labels) != len(self.clusters):
-                raise ValueError(f"{self.name}: {source} has {len(labels)} rows, not {len(self.clusters)}")
-            if not np.isin(labels, range(self.n_classes)).all():
-                raise ValueError(f"{self.name}: {source} has a label outside its {self.n_classes} classes")
-
     @property
     def n_clusters(self) -> int:
         return int(self.clusters.max()) + 1
+
+    @property
+    def shared_clusters(self) -> Codes | None:
+        """`clusters`, or None if each row is one."""
+        return self.clusters if self.n_clusters < len(self.truth) else None
+
+    def rng(self, seed: int, *purpose: str) -> np.random.Generator:
+        return np.random.default_rng(derive_seed("real_noise", seed, self.name, *purpose))
 
     def accuracy(self, source: str) -> float:
         return float(np.mean(self.sources[source] == self.truth))
@@ -65,55 +63,19 @@ class FieldSet:
         return shuffled[np.unique(self.clusters[shuffled], return_index=True)[1]]
 
 
-def load_sets(folder: Path | None = None) -> list[FieldSet]:
-    """The three sets, from the package's own tables, or from a folder of the upstream files."""
-    loaders = {"ecg": load_ecg, "noisebench": load_noisebench, "llmbar": load_llmbar}
-    return [load(folder and folder / name) for name, load in loaders.items()]
+def load_sets() -> list[FieldSet]:
+    """ECG has a row per exam and finding, NoiseBench one per token, and LLMBar one per pair of answers.
 
-
-def load_ecg(folder: Path | None = None) -> FieldSet:
-    """A row per exam and finding. Besides the trainees, the policies are a network and "never flag"."""
-    table = _table("ecg", folder)
-    return FieldSet(
-        name="ECG",
-        unit="exam",
-        n_classes=2,
-        truth=table["gold"].to_numpy(),
-        sources=_columns(table.drop(columns=["exam", "gold"]).assign(Never=0)),
-        reporters=("Cardiology", "Emergency", "Students"),
-        clusters=table["exam"].to_numpy(),
-    )
-
-
-def load_noisebench(folder: Path | None = None) -> FieldSet:
-    """A row per token, labelled by entity type. Within a document the tokens are sorted by their labels."""
-    counted = _table("noisebench", folder)
-    table = counted.loc[counted.index.repeat(counted["tokens"])]
-    return FieldSet(
-        name="NoiseBench",
-        unit="document",
-        n_classes=len(upstream.ENTITY_TYPES),
-        truth=table["gold"].to_numpy(),
-        sources=_columns(table[list(upstream.NOISEBENCH_SOURCES)]),
-        reporters=upstream.NOISEBENCH_SOURCES,
-        clusters=table["document"].to_numpy(),
-    )
-
-
-def load_llmbar(folder: Path | None = None) -> FieldSet:
-    """A row per pair of answers. Pairs that lack a verdict are left out and counted."""
-    everything = _table("llmbar", folder)
-    table = everything.dropna().astype("int64")
-    return FieldSet(
-        name="LLMBar",
-        unit="item",
-        n_classes=2,
-        truth=table["gold"].to_numpy(),
-        sources=_columns(table.drop(columns="gold")),
-        reporters=upstream.LLMBAR_JUDGES,
-        clusters=np.arange(len(table)),
-        left_out=len(everything) - len(table),
-    )
+    Besides the trainees, ECG's policies are a network and "never flag". Within a document of NoiseBench the
+    tokens are sorted by their labels.
+    """
+    exams, counted, pairs = map(read_table, ("ecg", "noisebench", "llmbar"))
+    tokens = counted.loc[counted.index.repeat(counted["tokens"])].drop(columns="tokens")
+    return [
+        _field_set("ECG", "exam", 2, exams.assign(Never=0), policies_only=("Network", "Never")),
+        _field_set("NoiseBench", "document", 5, tokens),
+        _field_set("LLMBar", "item", 2, pairs.assign(item=pairs.index)),
+    ]
 
 
 def load_judge_sets() -> list[FieldSet]:
@@ -121,32 +83,31 @@ def load_judge_sets() -> list[FieldSet]:
 
     XSTest has two judges, too few for a pair and a report, and HANNA's ratings are not classes.
     """
-    answers, votes = read_table("nq301"), read_table("arena")
+    answers, votes = map(read_table, ("nq301", "arena"))
+    # Rounding turns BEM's probability into a verdict, and a vote of 0, 1/2 or 1 into a class.
+    verdicts, classes = (
+        (steps * table.filter(regex="human|judge_")).round().rename(columns={"human": "gold", **JUDGE_NAMES})
+        for table, steps in ((answers, 1), (votes, 2))
+    )
     return [
-        _judge_set("nq301", answers, classes=2, unit="question", units=answers["item"]),
-        _judge_set("arena", votes, classes=3, unit="vote", units=votes.index.to_series()),
+        _field_set("NQ301", "question", 2, verdicts.assign(question=answers["item"])),
+        _field_set("Arena", "vote", 3, classes.assign(vote=votes.index)),
     ]
 
 
-def _judge_set(name: str, table: pd.DataFrame, *, classes: int, unit: str, units: pd.Series) -> FieldSet:
-    # Rounding turns BEM's probability into a verdict, and a vote of 0, 1/2 or 1 into a class.
-    grades = (table.filter(regex="human|judge_").dropna() * (classes - 1)).round().astype("int64")
-    sources = _columns(grades.drop(columns="human").rename(columns=JUDGE_NAMES))
+def _field_set(
+    name: str, unit: str, classes: int, table: pd.DataFrame, policies_only: tuple[str, ...] = ()
+) -> FieldSet:
+    """From the columns "gold" and `unit`, and one for each source. Rows with a gap are left out."""
+    whole = table.dropna()
+    sources = {source: whole[source].to_numpy("int64") for source in whole if source != unit}
     return FieldSet(
-        name=JUDGED[name],
+        name=name,
         unit=unit,
         n_classes=classes,
-        truth=grades["human"].to_numpy(),
+        truth=sources.pop("gold"),
         sources=sources,
-        reporters=tuple(sources),
-        clusters=pd.factorize(units[grades.index])[0],
-        left_out=len(table) - len(grades),
+        reporters=tuple(source for source in sources if source not in policies_only),
+        clusters=pd.factorize(whole[unit])[0],
+        left_out=len(table) - len(whole),
     )
-
-
-def _table(name: str, folder: Path | None) -> pd.DataFrame:
-    return read_table(name) if folder is None else upstream.READERS[name](folder)
-
-
-def _columns(table: pd.DataFrame) -> dict[str, Codes]:
-    return {name: table[name].to_numpy() for name in table}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from scipy.stats import linregress
@@ -99,24 +100,14 @@ def records_needed(
 
 
 def separation_curve(
-    task: str,
-    ells: Sequence[Number] = ELLS,
-    *,
-    rng: np.random.Generator | int,
-    success: float = 0.9,
-    alpha: float = 0.05,
-    method: str = "hoeffding",
-    trials: int | None = None,
+    task: str, ells: Sequence[Number] = ELLS, *, rng: np.random.Generator | int, **options: Any
 ) -> Curve:
-    """Run `records_needed` afresh at each persistence, and fit a line."""
+    """Run `records_needed` afresh at each persistence, with these options, and fit a line."""
     exact_ells = tuple(checked_ell(ell) for ell in ells)
     if len(set(exact_ells)) < 3:
         raise ValueError("ells must hold at least three different values, to fit a slope and its error")
     generator = np.random.default_rng(rng)
-    records = tuple(
-        records_needed(task, ell, rng=generator, success=success, alpha=alpha, method=method, trials=trials)
-        for ell in exact_ells
-    )
+    records = tuple(records_needed(task, ell, rng=generator, **options) for ell in exact_ells)
     line = linregress(np.log(np.array(exact_ells, dtype=float)), np.log(records))
     return Curve(task, exact_ells, records, float(line.slope), float(line.stderr), float(line.intercept))
 

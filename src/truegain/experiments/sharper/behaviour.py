@@ -10,11 +10,11 @@ from truegain.certification.budgets import record_law
 from truegain.certification.certify import certify_table
 from truegain.certification.law import RecordLaw
 from truegain.certification.table import Codes
+from truegain.experiments import verdicts
 from truegain.experiments.seeds import derive_seed
-from truegain.experiments.sharper import verdicts
 from truegain.experiments.sharper.efficiency import SEED, one_way_upgrade, upgrade_laws
 from truegain.experiments.sharper.null_laws import flattering_world
-from truegain.experiments.sharper.verdicts import Samples
+from truegain.experiments.verdicts import Samples
 from truegain.identification.examples import help_desk
 
 STRESS_CASES: dict[str, dict[str, Any]] = {

@@ -11,10 +11,10 @@ from truegain.certification.law import RecordLaw
 from truegain.certification.margin import normal_limit
 from truegain.certification.table import Mask
 from truegain.core.checks import MAX_RECORDS
+from truegain.experiments import verdicts
 from truegain.experiments.controls.protocol import Protocol
 from truegain.experiments.seeds import derive_seed
-from truegain.experiments.sharper import verdicts
-from truegain.experiments.sharper.verdicts import Samples
+from truegain.experiments.verdicts import Samples
 from truegain.planning.records import upgrade_law
 
 POWER = 0.8

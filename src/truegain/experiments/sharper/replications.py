@@ -9,13 +9,13 @@ from truegain.certification.comparators import unrestricted_certificate
 from truegain.certification.law import RecordLaw
 from truegain.certification.margin import normal_limit
 from truegain.certification.table import CountTable
+from truegain.experiments import verdicts
 from truegain.experiments.controls import study as controls
 from truegain.experiments.learned_witnesses import study as witnesses
 from truegain.experiments.learned_witnesses.population import cell_population
 from truegain.experiments.minigrid import study as minigrid
 from truegain.experiments.minigrid.population import enumerate_population
-from truegain.experiments.sharper import verdicts
-from truegain.experiments.sharper.verdicts import Samples
+from truegain.experiments.verdicts import Samples
 
 Row = dict[str, str | float]
 
@@ -32,7 +32,9 @@ def _judged(
     for method in ("hoeffding", "betting"):
         row[method] = sum(accepts(table, alpha=alpha, epsilon=epsilon, method=method) for table in tables)
     if not epsilon:  # it takes no budget
-        row["unrestricted"] = sum(unrestricted_certificate(table, alpha=alpha).accepted for table in tables)
+        row["unrestricted"] = sum(
+            unrestricted_certificate(table, alpha=alpha).verdict == "better" for table in tables
+        )
     return row
 
 

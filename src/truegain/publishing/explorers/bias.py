@@ -40,20 +40,16 @@ def inbox(win_rate: float) -> Population:
 
 def bias_explorer() -> Explorer:
     """The true gain, the naive estimate and the identified interval, in percentage points."""
-    sliders = (BIAS, SIGNAL, WIN_RATE)
-    shape = tuple(len(slider.values) for slider in sliders)
-    populations = [inbox(win_rate) for win_rate in WIN_RATE.values]
+    sliders, reach = (BIAS, SIGNAL, WIN_RATE), round(100 * DISAGREEMENT)
+    judges = [Channel(signal, [1 - bias, bias]) for bias, signal in product(BIAS.values, SIGNAL.values)]
     rows = []
-    for bias, signal in product(BIAS.values, SIGNAL.values):
-        judge = Channel(signal=signal, background=[1 - bias, bias])
-        for population in populations:
-            observed = population.observe(judge)
-            interval = sharp_interval(observed)
-            rows.append((population.true_gain, observed.proxy_gain, interval.low, interval.high))
+    for judge, population in product(judges, map(inbox, WIN_RATE.values)):
+        observed = population.observe(judge)
+        interval = sharp_interval(observed)
+        rows.append((population.true_gain, observed.proxy_gain, interval.low, interval.high))
     # Rounding keeps an exact zero from taking a sign by accident.
     points = (100 * np.array(rows)).round(9)
-    grid = points.reshape(*shape, -1)
-    reach = round(100 * DISAGREEMENT)
+    grid = points.reshape(*(len(slider.values) for slider in sliders), -1)
     return Explorer(
         name="bias",
         title="What the judge can tell you",
@@ -63,7 +59,7 @@ def bias_explorer() -> Explorer:
             Series("Naive estimate", style.PAPER, "dashed", grid[..., 1]),
             Series("Identified interval", style.CANDIDATE, "band", grid[..., 2:]),
         ),
-        messages=np.array([_message(*row) for row in points]).reshape(shape),
+        messages=np.reshape([_message(*row) for row in points], grid.shape[:-1]),
         x=Axis("Bias of the judge", (0, 0.25, 0.5, 0.75, 1)),
         y=Axis("Gain in accuracy (percentage points)", tuple(range(-reach, reach + 1, reach // 2))),
         unit="points",

@@ -1,18 +1,20 @@
 """An explorer: values tabulated for every position of its sliders, and the page fragment that shows them."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
+
+from truegain.publishing import style
 
 _LIVE = 'role="status" aria-live="polite" aria-atomic="true"'
 
 
-@dataclass(frozen=True)
-class Slider:
+class Slider(NamedTuple):
     """A number that the reader sets. `label` names it and `hint` says what it means."""
 
     label: str
@@ -29,8 +31,7 @@ class Slider:
         return int(matches[0])
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
+class Series(NamedTuple):
     """One quantity, with an axis of `values` for each slider. A band has one more, for its two ends."""
 
     label: str
@@ -39,8 +40,7 @@ class Series:
     values: np.ndarray
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """An axis that runs from its first tick to its last. Values beyond them are drawn at the edge."""
 
     label: str
@@ -68,8 +68,33 @@ class Explorer:
 
     def at(self, *values: float) -> dict[str, Any]:
         """What each series reads with the sliders at these values."""
-        index = tuple(slider.position(value) for slider, value in zip(self.sliders, values, strict=True))
-        return {series.label: series.values[index].tolist() for series in self.series}
+        return {series.label: series.values[self._positions(values)].tolist() for series in self.series}
+
+    def still(self, *values: float) -> Figure:
+        """The chart with the sliders at these values, for print."""
+        along, *others = self._positions(values)
+        across = self.sliders[0].values
+        if self.stops is not None:
+            along = min(along, self.stops[*others])
+            across = across[: along + 1]
+        figure, axes = style.chart(self.x.label, self.y.label, height=3.3)
+        axes.axvline(across[along], color=style.MUTED, lw=0.8, ls=":")
+        for series in self.series:
+            shown = np.array([table[*others] for table in series.values[: len(across)]])
+            if series.mark == "band":
+                axes.band(across, *shown.T, series.colour, series.label)
+                axes.vlines(across[along], *shown[along], color=series.colour, lw=3.5, zorder=1)
+            else:
+                dashes = "--" if series.mark == "dashed" else "-"
+                axes.plot(across, shown, dashes, color=series.colour, label=series.label)
+                axes.plot(across[along], shown[along], "o", color=series.colour, ms=7, mec="white")
+        x, y = self.x, self.y
+        axes.set(xscale="log" if x.logarithmic else "linear", yscale="log" if y.logarithmic else "linear")
+        axes.set(xmarks=x.ticks, xformat=style.PERCENT if self.sliders[0].unit == "share" else "{x:g}")
+        axes.set(yticks=y.ticks, xlim=(x.ticks[0], x.ticks[-1]), ylim=(y.ticks[0], y.ticks[-1]))
+        if 0 in y.ticks:
+            axes.zero()
+        return style.with_legend(figure, "above")
 
     def html(self) -> str:
         """The markup, with its style, data and script inline."""
@@ -93,6 +118,9 @@ class Explorer:
         # Print takes the Markdown, a comment that leaves no trace, and shows a captioned still instead.
         return {"text/html": self.html(), "text/markdown": f"<!-- {self.name} -->", "text/plain": self.title}
 
+    def _positions(self, values: tuple[float, ...]) -> tuple[int, ...]:
+        return tuple(slider.position(value) for slider, value in zip(self.sliders, values, strict=True))
+
     def _control(self, index: int) -> str:
         slider, key = self.sliders[index], escape(f"explorer-{self.name}-{index}")
         return (
@@ -108,17 +136,15 @@ class Explorer:
         data = {
             "sliders": [slider.values for slider in self.sliders],
             "sliderUnits": [slider.unit for slider in self.sliders],
-            "series": [
-                {**asdict(series), "values": series.values.round(2).tolist()} for series in self.series
-            ],
-            "sentences": sentences.tolist(),
-            "choice": choice.reshape(self.messages.shape).tolist(),
-            "x": asdict(self.x),
-            "y": asdict(self.y),
+            "series": [series._replace(values=series.values.round(2))._asdict() for series in self.series],
+            "sentences": sentences,
+            "choice": choice.reshape(self.messages.shape),
+            "x": self.x._asdict(),
+            "y": self.y._asdict(),
             "unit": self.unit,
-            "stops": None if self.stops is None else self.stops.tolist(),
+            "stops": self.stops,
         }
-        return json.dumps(data, separators=(",", ":"), allow_nan=False)
+        return json.dumps(data, separators=(",", ":"), allow_nan=False, default=np.ndarray.tolist)
 
 
 def _readout(series: Series) -> str:

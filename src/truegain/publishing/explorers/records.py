@@ -1,11 +1,12 @@
 """The records that each certificate needs, against disagreement and noise."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from truegain.experiments.sharper import verdicts
-from truegain.experiments.sharper.efficiency import TRIALS, Verdicts, records_needed
+from truegain.experiments import verdicts
+from truegain.experiments.sharper.efficiency import TRIALS, records_needed
 from truegain.planning.records import upgrade_law
 from truegain.publishing import style
 from truegain.publishing.explorers.explorer import Axis, Explorer, Series, Slider
@@ -31,15 +32,17 @@ def records_explorer(
     *, win_rate: float = 0.7, power: float = 0.8, alpha: float = 0.05, rng: np.random.Generator | int = 0
 ) -> Explorer:
     """The records that `truegain.plan` would ask for with each method, for two classes."""
-    generator = np.random.default_rng(rng)
-    paper, betting = (
-        _surface([_simulate(*setting, win_rate, power, alpha, rule, generator) for setting in SIMULATED])
-        for rule in (verdicts.hoeffding, verdicts.betting)
-    )
+    no_gain = ValueError(f"win_rate must be far enough above 1/2 to leave a gain to certify, got {win_rate}")
+    if win_rate <= 0.5:
+        raise no_gain
+    needed = partial(records_needed, alpha=alpha, trials=TRIALS, rng=np.random.default_rng(rng), power=power)
+    laws = [upgrade_law(*setting, win_rate=win_rate) for setting in SIMULATED]
+    simulated = [[needed(law, rule) for law in laws] for rule in (verdicts.hoeffding, verdicts.betting)]
+    if np.isnan(simulated).any():
+        raise no_gain
+    paper, betting = map(_surface, simulated)
     ratios = _two_figures(paper / betting)
-    messages = [
-        f"The paper’s certificate needs about {ratio:g} times as many records." for ratio in ratios.flat
-    ]
+    messages = np.char.mod("The paper’s certificate needs about %g times as many records.", ratios)
     decades = range(int(np.log10(min(betting.min(), paper.min()))), int(np.log10(paper.max())) + 2)
     return Explorer(
         name="records",
@@ -49,28 +52,11 @@ def records_explorer(
             Series("The paper’s certificate", style.PAPER, "dashed", paper),
             Series("The betting certificate", style.BETTING, "line", betting),
         ),
-        messages=np.reshape(messages, ratios.shape),
+        messages=messages,
         x=Axis("Disagreement between the policies", (0.01, 0.02, 0.05, 0.1, 0.2, 0.4), logarithmic=True),
         y=Axis("Records needed", tuple(10**decade for decade in decades), logarithmic=True),
         unit="records",
     )
-
-
-def _simulate(
-    disagreement: float,
-    noise: float,
-    win_rate: float,
-    power: float,
-    alpha: float,
-    rule: Verdicts,
-    rng: np.random.Generator,
-) -> float:
-    law, records = upgrade_law(disagreement, noise, win_rate=win_rate), np.nan
-    if win_rate > 0.5:
-        records = records_needed(law, rule, alpha=alpha, trials=TRIALS, rng=rng, power=power)
-    if np.isnan(records):
-        raise ValueError(f"win_rate must be far enough above 1/2 to leave a gain to certify, got {win_rate}")
-    return records
 
 
 def _surface(records: list[float]) -> np.ndarray:

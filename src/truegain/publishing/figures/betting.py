@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy.stats import binom, norm
 
 from truegain.core.bounded_mean import mean_interval
-from truegain.core.wording import percent
 from truegain.publishing import style
 
 Floats = NDArray[np.float64]
@@ -47,32 +46,29 @@ def wealth_and_errors(
         for differences in runs:
             log_wealth = np.append(0, np.log1p(stake * differences).cumsum())
             end = np.append(log_wealth[:-1] >= -np.log(alpha), True).argmax()
-            left.plot(np.exp(log_wealth[: end + 1].clip(-50)), color=colour, linewidth=0.6, alpha=0.6)
+            left.plot(np.exp(log_wealth[: end + 1].clip(-50)), color=colour, lw=0.6, alpha=0.6)
         left.plot([], [], color=colour, label=name)
-    left.axhline(1 / alpha, color=style.LIMIT, linestyle="--", linewidth=1, label=r"The goal $1/\alpha$")
+    left.limit(1 / alpha, r"The goal $1/\alpha$")
     left.set(xlabel="Items", ylabel="Wealth", yscale="log", ylim=(1e-4, 3 / alpha))
     left.legend(loc="lower left", frameon=True, edgecolor="white", framealpha=0.9)
 
     for (name, chances), colour in zip(errors.items(), (style.PAPER, style.BETTING), strict=True):
         right.plot(np.arange(len(chances)) + 1, chances, color=colour, label=name)
-    right.axhline(alpha, color=style.LIMIT, linestyle="--", linewidth=1, label=r"The level $\alpha$")
-    right.set(xlabel="Items", ylabel="Chance of passing a tie", ylim=(0, None))
-    right.yaxis.set_major_formatter(lambda chance, _: percent(chance))
+    right.limit(alpha, r"The level $\alpha$")
+    right.set(xlabel="Items", ylabel="Chance of passing a tie", ylim=(0, None), yformat=style.PERCENT)
     right.legend(loc="lower right", bbox_to_anchor=(1, 0.25))
     return figure
 
 
 def confidence_sequence(differences: Floats, ends: Floats, gain: float) -> Figure:
     """The gains not yet refuted, around the running average."""
-    figure, axes = style.subplots(height=2.7)
+    figure, axes = style.chart("Items", "Gain", height=2.7, xlim=(0, len(differences)), ylim=(-1, 1))
     seen = np.arange(len(differences)) + 1
-    axes.fill_between(seen, *ends.T, color=style.BETTING, alpha=0.25, linewidth=0, label="Not refuted")
-    axes.plot(seen, differences.cumsum() / seen, color=style.BETTING, linewidth=1, label="Average so far")
-    axes.axhline(gain, color=style.TRUTH, linestyle="--", label="True gain")
-    axes.axhline(0, color=style.INK, linewidth=0.8)
-    axes.set(xlabel="Items", ylabel="Gain", xlim=(0, len(seen)), ylim=(-1, 1))
-    axes.legend(loc="lower right")
-    return figure
+    axes.band(seen, *ends.T, style.BETTING, "Not refuted")
+    axes.plot(seen, differences.cumsum() / seen, color=style.BETTING, lw=1, label="Average so far")
+    axes.axhline(gain, color=style.TRUTH, ls="--", label="True gain")
+    axes.zero()
+    return style.with_legend(figure, "lower right")
 
 
 def misses(alpha: float) -> pd.DataFrame:

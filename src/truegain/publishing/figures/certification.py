@@ -1,19 +1,26 @@
-"""Figures of the certification chapter."""
+"""Figures and tables of the certification chapter, and the simulations behind them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon, Rectangle
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator
 
+from truegain.certification import examples
+from truegain.certification.budgets import StrayWorld, record_law
 from truegain.certification.certificate import Certificate
 from truegain.certification.certify import bound_curve, certify_table
+from truegain.certification.comparators import paired_agreement
 from truegain.certification.hoeffding import HoeffdingRule
 from truegain.certification.law import RecordLaw
+from truegain.certification.releases import release_level
 from truegain.certification.table import CountTable, Floats
+from truegain.identification.channel import Channel, Population
+from truegain.identification.examples import alarm, alarm_population, help_desk
 from truegain.identification.worlds import World
 from truegain.planning.exact_power import MOST_RECORDS_TO_SUM, acceptance_probability, negligible_for
+from truegain.planning.power_guarantee import with_trained_witnesses
 from truegain.publishing import style
 
 _LINES = ((style.PAPER, "-"), (style.INK, "--"), (style.MUTED, ":"))
@@ -21,53 +28,33 @@ _LINES = ((style.PAPER, "-"), (style.INK, "--"), (style.MUTED, ":"))
 
 def witness_boxes(world: World, tables: Sequence[CountTable], alpha: float) -> Figure:
     """A binary world's compatible box, inside the witness boxes of samples of growing size."""
-    figure, panels = style.subplots(1, len(tables), height=2.9, sharey=True)
+    titles = [f"{table.n:,} records" for table in tables]
+    figure, panels = style.panels(titles, "$u_1$", "$u_0$", height=2.9, aspect="equal")
     law = world.observed
+    # The classes' mass changes are opposite, so the gain is zero along a diagonal.
+    crossing = law.proxy_gain / law.mass_change[1]
     for axes, table in zip(panels, tables, strict=True):
-        height, width = HoeffdingRule(table, alpha).witness_bounds
-        # The classes' mass changes are opposite, so the gain is zero along a diagonal.
-        crossing = law.proxy_gain / law.mass_change[1]
-        no_gain = Polygon([(crossing, 0), (1, 0), (1, 1 - crossing)], color=style.FAINT, label="No gain")
-        axes.add_patch(no_gain)
-        axes.add_patch(
-            Rectangle(
-                (0, 0), *law.report_floor[::-1], color=style.REPORT, alpha=0.45, lw=0, label="Compatible box"
-            )
-        )
-        axes.add_patch(
-            Rectangle(
-                (0, 0),
-                width,
-                height,
-                fill=False,
-                edgecolor=style.PAPER,
-                lw=1.6,
-                zorder=3,
-                label="Witness box",
-            )
-        )
-        axes.plot(
-            *world.channel.background_mass[::-1], "*", color=style.INK, markersize=9, label="Actual channel"
-        )
-        axes.set(xlim=(0, 1), ylim=(0, 1), aspect="equal", xlabel="$u_1$", title=f"{table.n:,} records")
-        axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-        axes.grid(visible=False)
-    panels[0].set_ylabel("$u_0$")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return figure
+        axes.fill([crossing, 1, 1], [0, 0, 1 - crossing], color=style.FAINT, label="No gain")
+        axes.fill(*_box(law.report_floor), color=style.REPORT, alpha=0.45, lw=0, label="Compatible box")
+        witnessed = _box(HoeffdingRule(table, alpha).witness_bounds)
+        axes.fill(*witnessed, fill=False, ec=style.PAPER, lw=1.6, zorder=3, label="Witness box")
+        axes.plot(*world.channel.background_mass[::-1], "*", color=style.INK, ms=9, label="Actual channel")
+        axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+        axes.grid(False)
+    return style.with_legend(figure)
 
 
 def waterfall(certificate: Certificate, world: World) -> Figure:
     """The proxy gain, its two deductions, and what is left, beside the truth that it bounds."""
-    figure, axes = style.subplots(height=2.7)
     proxy, bias, radius = (certificate.terms[name] for name in ("proxy_gain", "bias_allowance", "radius"))
-    steps = (
-        (r"Proxy gain $\hat\Delta_Y$", 0, proxy, style.REPORT),
-        ("less the bias allowance", proxy, -bias, style.MUTED),
-        ("less the radius", proxy - bias, -radius, style.MUTED),
-        ("leaves the bound $L$", 0, certificate.bound, style.PAPER),
-    )
-    for row, (_, start, length, colour) in enumerate(steps):
+    steps = {
+        r"Proxy gain $\hat\Delta_Y$": (0, proxy, style.REPORT),
+        "less the bias allowance": (proxy, -bias, style.MUTED),
+        "less the radius": (proxy - bias, -radius, style.MUTED),
+        "leaves the bound $L$": (0, certificate.bound, style.PAPER),
+    }
+    figure, axes = style.chart("Gain", height=2.7, rows=steps)
+    for row, (start, length, colour) in enumerate(steps.values()):
         axes.barh(row, length, 0.62, left=start, color=colour)
         label = f"{length:+.3f}".replace("-", "−")
         ink = style.INK if colour == style.REPORT else "white"
@@ -75,35 +62,28 @@ def waterfall(certificate: Certificate, world: World) -> Figure:
             axes.text(start + length / 2, row, label, ha="center", va="center", color=ink, zorder=4)
         else:
             axes.text(max(start, start + length) + 0.003, row, label, va="center")
-        if row < len(steps) - 1:
-            axes.vlines(start + length, row, row + 1, color=style.INK, linewidth=0.6, zorder=0.9)
+    axes.vlines(np.cumsum([proxy, -bias, -radius]), [0, 1, 2], [1, 2, 3], style.INK, lw=0.6, zorder=0.9)
     for value, name, dashes in (
         (world.channel.signal * world.true_gain, r"target $\rho\Delta$", "--"),
         (world.true_gain, r"true gain $\Delta$", "-"),
     ):
-        axes.axvline(value, color=style.TRUTH, linestyle=dashes, linewidth=1.2, zorder=0.9)
+        axes.axvline(value, color=style.TRUTH, ls=dashes, lw=1.2, zorder=0.9)
         axes.text(value - 0.003, 3, name, color=style.TRUTH, ha="right", va="center")
-    axes.set_yticks(range(len(steps)), [step[0] for step in steps])
-    axes.invert_yaxis()
-    axes.grid(axis="y", visible=False)
-    axes.set_xlabel("Gain")
     return figure
 
 
-def bound_histograms(samples: Mapping[str, tuple[Floats, Floats, float]]) -> Figure:
-    """For each named world: the plug-in numerators, the bounds, and the shrunken gain that they aim at."""
-    figure, panels = style.subplots(1, len(samples), height=2.7, sharey=True)
-    for axes, (name, (plug_in, bounds, target)) in zip(panels, samples.items(), strict=True):
-        edges = np.histogram_bin_edges([bounds, plug_in], 45).tolist()
+def bound_histograms(samples: Mapping[str, tuple[Sequence[CountTable], float]], alpha: float) -> Figure:
+    """For each named world: its samples' plug-in numerators and bounds, and the gain that they aim at."""
+    figure, panels = style.panels(samples, "Value in one sample", "Samples", height=2.7)
+    for axes, (tables, target) in zip(panels, samples.values(), strict=True):
+        bounds, estimates = [HoeffdingRule(one, alpha).bound(0) for one in tables], [*map(plug_in, tables)]
+        edges = np.histogram_bin_edges([bounds, estimates], 45)
         axes.hist(bounds, edges, color=style.PAPER, label="The bound $L$")
-        axes.hist(plug_in, edges, color=style.REPORT, alpha=0.8, label="Plug-in numerator")
-        axes.axvline(0, color=style.INK, linewidth=0.8)
-        axes.axvline(target, color=style.TRUTH, linestyle="--", label=r"Target $\rho\Delta$")
-        axes.set(title=name, xlabel="Value in one sample")
-        axes.locator_params(axis="x", nbins=4)
-    panels[0].set_ylabel("Samples")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure
+        axes.hist(estimates, edges, color=style.REPORT, alpha=0.8, label="Plug-in numerator")
+        axes.zero("x")
+        axes.axvline(target, color=style.TRUTH, ls="--", label=r"Target $\rho\Delta$")
+        axes.locator_params("x", nbins=4)
+    return style.with_legend(figure)
 
 
 def power_curve(law: RecordLaw, *, alpha: float, eta: float, enough: int | None, guaranteed: int) -> Figure:
@@ -111,97 +91,135 @@ def power_curve(law: RecordLaw, *, alpha: float, eta: float, enough: int | None,
 
     `enough` is None when the wanted power lies beyond the sizes that can be summed.
     """
-    figure, axes = style.subplots(height=2.9)
+    figure, axes = style.chart("Records $n$", "Probability of certifying", height=2.9, xscale="log")
     power = 1 - eta
     rise = np.append(np.geomspace(0.4, 1.3, 18), [1.6]) * (enough or MOST_RECORDS_TO_SUM)
-    sizes = np.unique(np.minimum(rise, MOST_RECORDS_TO_SUM).astype(int))
-    chances = [
-        acceptance_probability(law, int(n), alpha=alpha, negligible=negligible_for(power)) for n in sizes
-    ]
+    sizes = np.unique(np.minimum(rise, MOST_RECORDS_TO_SUM).astype(int)).tolist()
+    chances = [acceptance_probability(law, n, alpha=alpha, negligible=negligible_for(power)) for n in sizes]
     axes.plot(sizes, chances, color=style.PAPER, label="Exact probability")
-    marks = [(guaranteed, f"{guaranteed:,} are\nasked for")]
     if enough is not None:
         axes.plot(enough, power, "o", color=style.PAPER)
-        marks.append((enough, f"{enough:,} are\nenough"))
+        axes.note(f"{enough:,} are\nenough", (enough, power), (7, -6), va="top")
     promised = ([guaranteed, guaranteed, 2.5 * guaranteed], [0, power, power])
-    axes.plot(*promised, "--", color=style.INK, linewidth=1.3, label="The proposition's guarantee")
-    for n, text in marks:
-        axes.annotate(text, (n, power), xytext=(7, -6), textcoords="offset points", va="top")
-    axes.set(xscale="log", xlabel="Records $n$", ylabel="Probability of certifying", ylim=(-0.02, 1.03))
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    figure.legend(loc="outside lower center", ncols=2)
-    return figure
+    axes.plot(*promised, "--", color=style.INK, lw=1.3, label="The proposition's guarantee")
+    axes.note(f"{guaranteed:,} are\nasked for", (guaranteed, power), (7, -6), va="top")
+    axes.set(ylim=(-0.02, 1.03), xformat="{x:,.0f}")
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter="")
+    return style.with_legend(figure)
 
 
-def witness_race(
-    sizes: Sequence[int], bounds: Mapping[str, Sequence[float]], sharp_numerator: float
-) -> Figure:
-    """The bound under several choices of witness, as the samples grow."""
-    figure, axes = style.subplots(height=3.0)
-    for (name, values), (colour, dashes) in zip(bounds.items(), _LINES, strict=True):
-        axes.plot(sizes, values, dashes, color=colour, marker="o", markersize=3, label=name)
-    axes.axhline(0, color=style.INK, linewidth=0.8)
-    axes.axhline(sharp_numerator, color=style.TRUTH, linewidth=1.1)
-    axes.text(sizes[0], sharp_numerator + 0.003, "sharp numerator", color=style.TRUTH, va="bottom")
-    axes.set(xscale="log", xlabel="Records $n$", ylabel="The bound $L$")
-    axes.set_ylim(top=sharp_numerator + 0.03)
-    axes.legend(loc="lower right")
-    return figure
+def witness_race(alpha: float, rng: np.random.Generator) -> Figure:
+    """The bound under three choices of witness, as the samples grow."""
+    graded = examples.graded_alarm_law()
+    everything = examples.graded_alarm_law(np.ones((4, 2), dtype=bool))
+    sizes, sharp = [round(n) for n in np.geomspace(1e3, 1e8, 16)], graded.sharp_numerator
+    laws: dict[str, Callable[[int], RecordLaw]] = {
+        "Trained: the quietest level found": lambda n: with_trained_witnesses(graded, n, rng),
+        "Default: the three lower levels": lambda _: graded,
+        "All four levels": lambda _: everything,
+    }
+    figure, axes = style.chart("Records $n$", "The bound $L$", height=3.0, xscale="log")
+    for (name, law), (colour, dashes) in zip(laws.items(), _LINES, strict=True):
+        bounds = [HoeffdingRule(law(n).sample(n, rng), alpha).bound(0) for n in sizes]
+        axes.plot(sizes, bounds, dashes, color=colour, marker="o", ms=3, label=name)
+    axes.zero()
+    axes.axhline(sharp, color=style.TRUTH, lw=1.1)
+    axes.text(sizes[0], sharp + 0.003, "sharp numerator", color=style.TRUTH, va="bottom")
+    axes.set_ylim(top=sharp + 0.03)
+    return style.with_legend(figure, "lower right")
 
 
 def sensitivity(tables: Mapping[str, CountTable], *, alpha: float, true_budget: float) -> Figure:
     """Each table's bound as the assumed budget grows. The last table's channel strays by `true_budget`."""
-    figure, axes = style.subplots(height=3.1)
+    figure, axes = style.chart(r"Assumed budget $\varepsilon$", r"The bound $L_\varepsilon$", height=3.1)
     budgets = np.linspace(0, 1.15 * true_budget, 30)
     for (name, table), (colour, dashes) in zip(tables.items(), _LINES, strict=False):
-        axes.plot(
-            budgets,
-            bound_curve(table, budgets, alpha=alpha, method="hoeffding"),
-            dashes,
-            c=colour,
-            label=name,
-        )
-        root = certify_table(table, alpha=alpha, method="hoeffding").epsilon_max
-        if root is not None:
-            axes.plot(root, 0, "o", color=colour, markerfacecolor="white", markersize=6, zorder=4)
-    axes.axhline(0, color=style.INK, linewidth=0.8)
-    axes.axvline(true_budget, color=colour, linewidth=0.9)
-    axes.annotate(
-        "the budget that the\nuseless alarm's judge\nreally needs",
-        (true_budget, 0.96),
-        xycoords=axes.get_xaxis_transform(),
-        xytext=(-5, 0),
-        textcoords="offset points",
-        ha="right",
-        va="top",
-        color=colour,
-    )
-    axes.set(
-        xlim=(0, budgets[-1]), xlabel=r"Assumed budget $\varepsilon$", ylabel=r"The bound $L_\varepsilon$"
-    )
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.legend(loc="lower left")
-    return figure
+        bounds = bound_curve(table, budgets, alpha=alpha, method="hoeffding")
+        axes.plot(budgets, bounds, dashes, color=colour, label=name)
+        if (root := certify_table(table, alpha=alpha, method="hoeffding").epsilon_max) is not None:
+            axes.plot(root, 0, "o", color=colour, mfc="white", ms=6, zorder=4)
+    axes.zero()
+    axes.axvline(true_budget, color=colour, lw=0.9)
+    needed = "the budget that the\nuseless alarm's judge\nreally needs"
+    axes.note(needed, (true_budget, axes.get_ylim()[1]), (-5, -7), ha="right", va="top", color=colour)
+    axes.set(xlim=(0, budgets[-1]), xformat=style.PERCENT)
+    return style.with_legend(figure, "lower left")
 
 
 def error_spending(p_values: Floats, levels: Sequence[float], alpha: float) -> Figure:
     """The share of series that have accepted a useless release, from `p_values[series, release]`."""
-    figure, axes = style.subplots(height=2.8)
+    figure, axes = style.chart("Release $t$", "Chance of a false\nacceptance so far", height=2.8)
     releases = np.arange(1, len(levels) + 1)
-    for schedule, name, (colour, dashes) in zip(
-        (np.full(len(levels), alpha), np.asarray(levels)),
-        (r"Level $\alpha$ every time", r"Level $\alpha / (t(t+1))$"),
-        _LINES,
-        strict=False,
-    ):
+    schedules = {r"Level $\alpha$ every time": [alpha] * len(levels), r"Level $\alpha / (t(t+1))$": levels}
+    for (name, schedule), (colour, dashes) in zip(schedules.items(), _LINES, strict=False):
         fooled = np.logical_or.accumulate(p_values <= schedule, axis=1).mean(axis=0)
-        axes.plot(releases, 1 - np.cumprod(1 - schedule), dashes, color=colour, linewidth=1.2, label=name)
-        axes.plot(releases, fooled, "o", color=colour, markersize=3.5)
-    axes.axhline(alpha, color=style.INK, linewidth=0.8, linestyle=":", label=r"The allowance $\alpha$")
-    axes.set(xlabel="Release $t$", ylabel="Chance of a false\nacceptance so far", ylim=(0, None))
-    axes.xaxis.get_major_locator().set_params(integer=True, steps=[1, 2, 5, 10])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="upper left")
-    return figure
+        axes.plot(releases, 1 - np.cumprod(np.subtract(1, schedule)), dashes, c=colour, lw=1.2, label=name)
+        axes.plot(releases, fooled, "o", color=colour, ms=3.5)
+    axes.limit(alpha, r"The allowance $\alpha$", ":")
+    axes.set(ylim=(0, None), yformat=style.PERCENT)
+    axes.locator_params("x", integer=True, steps=[1, 2, 5, 10])
+    return style.with_legend(figure, "upper left")
+
+
+def draw(law: RecordLaw, repetitions: int, rng: np.random.Generator) -> list[CountTable]:
+    """Samples of ten thousand records."""
+    return [law.sample(10_000, rng) for _ in range(repetitions)]
+
+
+def acceptance_rates(
+    verdicts: Callable[[CountTable], Mapping[str, bool]],
+    useless: Sequence[CountTable],
+    useful: Sequence[CountTable],
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """How often each rule accepts on the two alarms' samples, and on as many from two more worlds."""
+    desk, world = help_desk(), alarm()
+    mirrored = Population([0.5, 0.5], world.population.truth_law, [1, 0], [0, 1])
+    both_ways = record_law(mirrored, world.channel, examples.OPPOSITE_BIT)
+    contests = (
+        ("Help desk", desk.true_gain, draw(record_law(desk.population, desk.channel), len(useful), rng)),
+        ("Useless alarm", alarm_population(quiet=0.0, ringing=0.5).true_gain, useless),
+        ("Alarm", world.true_gain, useful),
+        ("Alarm, both ways", mirrored.true_gain, draw(both_ways, len(useful), rng)),
+    )
+    return pd.DataFrame(
+        {"World": name, "True gain": gain, **pd.DataFrame(map(verdicts, tables)).mean()}
+        for name, gain, tables in contests
+    )
+
+
+def twin_worlds(*worlds: StrayWorld) -> pd.DataFrame:
+    """Binary worlds whose judges depend on the history, with a row for each history."""
+    return pd.DataFrame(
+        {
+            "True gain": world.true_gain,
+            "Bit $h$": history,
+            "$p_1(h)$": world.population.truth_law[history, 1],
+            "Says 1 if $Z = 0$": world.channels[history, 0, 1],
+            "Says 1 if $Z = 1$": world.channels[history, 1, 1],
+            "$q_1(h)$": world.law.report_law[history, 1],
+        }
+        for world in worlds
+        for history in (0, 1)
+    )
+
+
+def useless_releases(series: int, alpha: float, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+    """The p-values of twenty releases without a gain in each series, and the level of each release."""
+    fair = record_law(alarm_population(ringing=0.5), Channel(0.8, [0.5, 0.5]))
+    levels = [release_level(alpha, release) for release in range(1, 21)]
+    p_values = [
+        [paired_agreement(one).p_value for one in draw(fair, len(levels), rng)] for _ in range(series)
+    ]
+    return np.array(p_values), levels
+
+
+def plug_in(table: CountTable) -> float:
+    """The numerator with each rate as seen, and no allowance for chance."""
+    sizes, hits = table.region_counts()
+    return float(table.proxy_gain - np.maximum(table.mass_change, 0) @ (hits / sizes))
+
+
+def _box(caps: Floats) -> tuple[list[float], list[float]]:
+    height, width = caps
+    return [0, width, width, 0], [0, 0, height, height]

@@ -21,45 +21,33 @@ _TEXT_SIZE = 11.5
 
 def arc(results: Mapping[str, Sequence[Any]], gains: Mapping[str, float]) -> Figure:
     """One row for each part of the book, and one column for each candidate, with its three results."""
-    figure, axes = style.subplots(
-        2 * len(_PARTS), len(results), height=5.6, height_ratios=[0.62, 1] * len(_PARTS)
-    )
-    ends = [end for column in results.values() for result in column for end in _ends(result)]
-    reach = 1.08 * max(map(abs, ends))
+    heights = [0.62, 1] * len(_PARTS)
+    figure, grid = style.subplots(len(heights), len(results), height=5.6, height_ratios=heights)
+    reach = 108 * max(abs(end) for column in results.values() for one in column for end in one.interval)
     for row, (title, setting, colour) in enumerate(_PARTS):
-        _write_heading(axes[2 * row], title, setting)
-        for panel, name in zip(axes[2 * row + 1], results, strict=True):
+        heading, panels = grid[2 * row : 2 * row + 2]
+        heading[0].text(0, 0.58, title, size=_TEXT_SIZE + 1, weight="bold", in_layout=False)
+        heading[0].text(0, 0.08, setting, size=_TEXT_SIZE, in_layout=False)
+        for above, panel, name in zip(heading, panels, results, strict=True):
+            above.set_axis_off()
             _draw_verdict(panel, results[name][row], gains[name], colour)
-            panel.set(xlim=(-reach, reach), ylim=(-0.8, 1.6), yticks=[])
+            panel.set(xlim=(-reach, reach), ylim=(-0.8, 1.6), yticks=[], facecolor="#F6F5F1")
             panel.tick_params(labelbottom=row == len(_PARTS) - 1, labelsize=10)
-    for panel in axes[-1]:
-        panel.set_xlabel("Gain in accuracy, points", size=_TEXT_SIZE - 1)
-    for panel, name in zip(axes[0], results, strict=True):
-        panel.set_title(f"A {name} candidate", loc="center", size=_TEXT_SIZE + 1, style="italic", pad=10)
+    for column, name in zip(grid.T, results, strict=True):
+        column[0].set_title(f"A {name} candidate", loc="center", size=_TEXT_SIZE + 1, style="italic", pad=10)
+        column[-1].set_xlabel("Gain in accuracy, points", size=_TEXT_SIZE - 1)
     return figure
-
-
-def _ends(result: Any) -> tuple[float, float]:
-    return 100 * result.interval.low, 100 * result.interval.high
-
-
-def _write_heading(row: Sequence[Axes], title: str, setting: str) -> None:
-    for panel in row:
-        panel.set_axis_off()
-    row[0].text(0, 0.58, title, size=_TEXT_SIZE + 1, weight="bold", in_layout=False)
-    row[0].text(0, 0.08, setting, size=_TEXT_SIZE, in_layout=False)
 
 
 def _draw_verdict(panel: Axes, result: Any, gain: float, colour: str) -> None:
     fooled = result.accepted and gain <= 0
-    colour = style.PAPER if fooled else colour
     words = "wrongly certified" if fooled else "certified" if result.accepted else "not certified"
     if isinstance(result, AuditResult):
         words = f"{'shown worse' if result.verdict == 'worse' else words}, {counted(result.labels, 'check')}"
-    panel.set_facecolor("#F6F5F1")
     panel.grid(False)
     panel.spines["left"].set_visible(False)
-    panel.axvline(0, ymax=0.6, color=style.INK, linewidth=0.9)
-    panel.plot(_ends(result), [0, 0], color=colour, linewidth=9, solid_capstyle="butt")
-    panel.plot(100 * gain, 0, "D", color=style.TRUTH, markeredgecolor="white", markersize=9)
+    panel.axvline(0, ymax=0.6, color=style.INK, lw=0.9)
+    low, high = result.interval
+    panel.hlines(0, 100 * low, 100 * high, color=style.PAPER if fooled else colour, lw=9)
+    panel.plot(100 * gain, 0, "D", color=style.TRUTH, mec="white", ms=9)
     panel.text(0, 0.9, words, ha="center", size=_TEXT_SIZE, color=style.PAPER if fooled else style.INK)

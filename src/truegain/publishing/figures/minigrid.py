@@ -7,12 +7,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from truegain.experiments.minigrid.controller import BRANCH_ACTIONS, choose_branch
-from truegain.experiments.minigrid.episodes import play, world_of
 from truegain.experiments.minigrid.population import Population
 from truegain.experiments.minigrid.protocol import CANDIDATE, INCUMBENTS
-from truegain.experiments.minigrid.simulator import make_environment
+from truegain.experiments.minigrid.simulator import make_environment, play, world_of
 from truegain.experiments.minigrid.tables import POLICY_NAMES, deployment_table, gated_success
-from truegain.experiments.reruns import Reruns
+from truegain.experiments.verdicts import Reruns
 from truegain.publishing import style
 
 _TILE_PIXELS = 32
@@ -31,19 +30,13 @@ def episode(name: str, seed: int) -> Figure:
         frames.append(world.get_frame(tile_size=_TILE_PIXELS))
         directions.append(world.agent_dir)
     # The agent faces north in passing on its first turn, and again when it stops at the cue.
-    at_cue = directions.index(directions[1], 2)
-    moments = {
-        "Start": 0,
-        "Sees the cue": at_cue,
-        "At the junction": len(route.actions),
-        "Chooses": len(frames) - 1,
-    }
+    steps = 0, directions.index(directions[1], 2), len(route.actions), len(frames) - 1
+    moments = "Start", "Sees the cue", "At the junction", "Chooses"
     middle = world.height // 2
-    rows = slice((middle - 3) * _TILE_PIXELS, (middle + 4) * _TILE_PIXELS)
     figure, panels = style.subplots(2, 2, height=3.9)
-    for axes, (title, step) in zip(panels.flat, moments.items(), strict=True):
-        axes.imshow(frames[step][rows])
-        axes.set_title(f"{title} (step {step})")
+    for axes, moment, step in zip(panels.flat, moments, steps, strict=True):
+        axes.imshow(frames[step][(middle - 3) * _TILE_PIXELS : (middle + 4) * _TILE_PIXELS])
+        axes.set_title(f"{moment} (step {step})")
         axes.set_axis_off()
     return figure
 
@@ -61,15 +54,14 @@ def bounds_among_reruns(others: Mapping[str, Reruns], comparisons: pd.DataFrame)
         axes.stairs(heights * (edges[:-1] < 0), edges, fill=True, color=style.FAINT, label="Not certified")
         axes.stairs(heights * (edges[:-1] >= 0), edges, fill=True, color=style.PAPER, label="Certified")
         ours = comparisons.loc[comparisons["incumbent"] == incumbent, "bound"]
-        axes.plot(ours, np.full(len(ours), -0.11), "|", color=style.INK, markersize=9, label="Our runs")
-        axes.axvline(0, color=style.MUTED, linewidth=0.8, zorder=0)
+        axes.plot(ours, np.full(len(ours), -0.11), "|", color=style.INK, ms=9, label="Our runs")
+        axes.axvline(0, color=style.MUTED, lw=0.8, zorder=0)
         title = f"Against {POLICY_NAMES[incumbent].lower()}: {reruns.acceptance:.1%} of samples certify"
         axes.set(title=title, yticks=[], ylim=(-0.22, 1.05))
-        axes.grid(visible=False)
+        axes.grid(False)
         axes.spines["left"].set_visible(False)
     panels[-1].set_xlabel("The paper's bound $L$")
-    panels[-1].legend(loc="upper right")
-    return figure
+    return style.with_legend(figure, "upper right")
 
 
 def forecast_table(population: Population, others: Mapping[str, Reruns], radius: float) -> pd.DataFrame:
@@ -112,14 +104,13 @@ def deployment_by_maze(comparisons: pd.DataFrame) -> pd.DataFrame:
     """What following the paper's certificate changed, against keeping each incumbent."""
     deployed = deployment_table(comparisons)
     points = zip(100 * deployed["gain"], 100 * deployed["radius"], strict=True)
+    intervals = [f"{gain:.1f} ({gain - half:.1f} to {gain + half:.1f})" for gain, half in points]
     return pd.DataFrame(
         {
             "Incumbent": deployed["incumbent"].map(POLICY_NAMES),
             "Maze": deployed["environment"],
             "Certified": [f"{row.certified} of {row.runs}" for row in deployed.itertuples()],
-            "Gain (95% interval)": [
-                f"{gain:.1f} ({gain - half:.1f} to {gain + half:.1f})" for gain, half in points
-            ],
+            "Gain (95% interval)": intervals,
             "Mended": deployed["helpful"],
             "Broken": deployed["harmful"],
             "Reward": deployed["reward_gain"],

@@ -11,26 +11,20 @@ from truegain.publishing import style
 
 def belief_timeline(observations: Sequence[Delta], decisions: Sequence[PolicyDelta], value: str) -> Figure:
     """The belief in `value` after each observation and each decision, in order of time."""
-    events: list[Delta | PolicyDelta] = [*observations, *decisions]
-    events.sort(key=lambda event: event.timestamp)
-    figure, axes = style.subplots(height=3.1)
+    events: list[Delta | PolicyDelta] = sorted([*observations, *decisions], key=lambda event: event.timestamp)
+    figure, axes = style.chart("", f"Belief in {value}", height=3.1, ylim=(-0.06, 1.06))
     beliefs = [event.posterior.get(value, 0.0) for event in events]
-    axes.step(range(len(events)), beliefs, where="post", color=style.MUTED, linewidth=1.1)
+    axes.step(range(len(events)), beliefs, where="post", color=style.MUTED, lw=1.1)
     labels = []
     for position, (event, belief) in enumerate(zip(events, beliefs, strict=True)):
         if isinstance(event, Delta):
             labels.append(f"{event.source}\nsays {event.evidence.split()[-1]}")
-            axes.plot(position, belief, "o", color=style.INCUMBENT, markersize=7, label="Nous's Delta")
+            axes.plot(position, belief, "o", color=style.INCUMBENT, ms=7, label="Nous's Delta")
             continue
-        outcome = "applied" if event.applied else "declined"
-        labels.append(f"release {event.release}\n{outcome}")
-        proposed = event.proposal.distribution.get(value, 0.0)
-        axes.plot(position, belief, "s", color=style.CANDIDATE, markersize=7, label="PolicyDelta")
+        labels.append(f"release {event.release}\n{'applied' if event.applied else 'declined'}")
+        axes.plot(position, belief, "s", color=style.CANDIDATE, ms=7, label="PolicyDelta")
         if not event.applied:
-            axes.plot(position, proposed, "x", color=style.CANDIDATE, markersize=7, label="Declined proposal")
+            proposed = event.proposal.distribution.get(value, 0.0)
+            axes.plot(position, proposed, "x", color=style.CANDIDATE, ms=7, label="Declined proposal")
     axes.set_xticks(range(len(events)), labels, fontsize=8)
-    axes.set(ylabel=f"Belief in {value}", ylim=(-0.06, 1.06))
-    handles, names = axes.get_legend_handles_labels()
-    once = dict(zip(names, handles, strict=True))
-    figure.legend(once.values(), once.keys(), loc="outside upper center", ncols=3)
-    return figure
+    return style.with_legend(figure, "above")

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
 from numpy.typing import ArrayLike
 from scipy.stats import norm
 
@@ -25,14 +24,14 @@ def reversal(law: ArrayLike, incumbent: ArrayLike, candidate: ArrayLike) -> Figu
         curve = [expected_score([1 - mass, mass], scores) for mass in masses]
         left.plot(masses, curve, dashes, color=colour, label=name, marker="o", markevery=[1, 9])
     for mass, name in ((0.1, "training"), (0.9, "evaluation")):
-        left.vlines(mass, 0.1, 0.9, color=style.MUTED, linewidth=0.8, linestyle=":")
+        left.vlines(mass, 0.1, 0.9, color=style.MUTED, lw=0.8, ls=":")
         left.text(mass, 0.5, name, rotation=90, ha="right", va="center", color=style.MUTED)
     left.set(xlabel="Mass on the second outcome", ylabel="Expected score", title="Two outcomes")
     left.legend(loc="upper center")
 
     shifts = np.linspace(0, 0.3, 61)
     worst = [worst_gain(law, incumbent, candidate, shift=shift) for shift in shifts]
-    right.axhline(0, color=style.MUTED, linewidth=0.8)
+    right.zero()
     right.plot(shifts, worst, color=style.CANDIDATE, label="Exact worst case")
     bound = expected_gain(law, incumbent, candidate) - 2 * shifts
     right.plot(shifts, bound, "--", color=style.LIMIT, label=r"Bound $G - 2\tau$")
@@ -50,15 +49,14 @@ def couplings(named: Mapping[str, Coupling], n: int, rng: np.random.Generator) -
         panel.imshow(coupling.joint, cmap="Greys", vmin=0, vmax=2)
         for (row, column), mass in np.ndenumerate(coupling.joint):
             panel.text(column, row, f"{mass:.2f}", ha="center", va="center")
-        panel.set_xticks([0, 1], ["fails", "solves"])
+        panel.set(xlabel="Candidate", xticks=[0, 1], xticklabels=["fails", "solves"])
         panel.set_yticks([0, 1], ["fails", "solves"], rotation=90, va="center")
-        panel.set_xlabel("Candidate")
         panel.set_title(name, color=colour)
         panel.grid(False)
         totals = [round(np.sum(coupling.sample(n, rng) * coupling.differences)) for _ in range(4000)]
         values, counts = np.unique(totals, return_counts=True)
         spread.fill_between(values / n, counts / counts.sum(), step="mid", color=colour, alpha=0.6)
-        spread.axvline(coupling.gain, color=style.LIMIT, linewidth=0.8, linestyle="--")
+        spread.axvline(coupling.gain, color=style.LIMIT, lw=0.8, ls="--")
     axes[0].set_ylabel("Incumbent")
     spread.set(xlabel="Paired estimate", ylabel="Share of runs", ylim=(0, None))
     return figure
@@ -66,7 +64,7 @@ def couplings(named: Mapping[str, Coupling], n: int, rng: np.random.Generator) -
 
 def widths(named: Mapping[str, Coupling], alpha: float) -> Figure:
     """Half-widths at each coupling's expected counts, against Hoeffding's and the normal approximation."""
-    figure, axes = style.subplots(height=3.3)
+    figure, axes = style.chart("Pairs $n$", "Half-width of the interval", height=3.3)
     sizes = np.array([100, 200, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000])
     axes.loglog(sizes, np.sqrt(2 * np.log(2 / alpha) / sizes), "--", color=style.LIMIT, label="Hoeffding")
     looks = ((style.PAPER, "s"), (style.CANDIDATE, "o"))
@@ -76,10 +74,8 @@ def widths(named: Mapping[str, Coupling], alpha: float) -> Figure:
         axes.loglog(sizes, halves, color=colour, marker=marker, label=name)
         axes.loglog(sizes, norm.isf(alpha / 2) * np.sqrt(coupling.variance / sizes), ":", color=colour)
     axes.plot([], [], ":", color=style.MUTED, label="Normal approximations")
-    axes.set(xlabel="Pairs $n$", ylabel="Half-width of the interval")
-    axes.yaxis.set_major_formatter(ScalarFormatter())
-    axes.legend()
-    return figure
+    axes.set_yformat("{x:g}")
+    return style.with_legend(figure, "best")
 
 
 def survival(result: MatchedComparison) -> Figure:
@@ -89,7 +85,7 @@ def survival(result: MatchedComparison) -> Figure:
     if drift is None or shift is None:
         axes.text(0.5, 0.5, "Undecided: no conclusion to transport", ha="center", transform=axes.transAxes)
     else:
-        axes.fill([0, shift, 0], [0, 0, drift], color=style.CANDIDATE, alpha=0.25, linewidth=0)
+        axes.fill([0, shift, 0], [0, 0, drift], color=style.CANDIDATE, alpha=0.25, lw=0)
         axes.plot([shift, 0], [0, drift], color=style.CANDIDATE)
         axes.text(0.06 * shift, 0.2 * drift, "The winner stays the winner")
         axes.text(0.75 * shift, 0.8 * drift, "No promise either way", color=style.MUTED)

@@ -6,43 +6,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from truegain.certification.certify import bound_curve
 from truegain.certification.learned_witnesses import Split
 from truegain.certification.table import CountTable
-from truegain.experiments.learned_witnesses.policies import RidgeScore
-from truegain.experiments.learned_witnesses.protocol import BACKGROUND_MASS
+from truegain.experiments.learned_witnesses.protocol import BACKGROUND_MASS, RidgeScore
 from truegain.experiments.learned_witnesses.tables import REGION_NAMES
 from truegain.experiments.minigrid.tables import POLICY_NAMES
 from truegain.publishing import style
-
-_CERTIFIED: dict[str, Any] = {"color": style.PAPER, "linewidth": 1.1}
-_NOT_CERTIFIED: dict[str, Any] = {"color": style.MUTED, "linewidth": 1.0, "linestyle": "--"}
 
 
 def sensitivity(
     tables: Mapping[str, Sequence[CountTable]], comparisons: pd.DataFrame, alpha: float
 ) -> Figure:
     """The paper's Figure 3: each MiniGrid comparison's bound as the assumed budget grows."""
-    figure, panels = style.subplots(1, len(tables), height=3.2, sharey=True)
+    titles = [f"Against {POLICY_NAMES[incumbent].lower()}" for incumbent in tables]
+    labels = r"Assumed budget $\varepsilon$", r"The paper's bound $L_\varepsilon$"
+    figure, panels = style.panels(titles, *labels, height=3.2, xformat=style.PERCENT)
     budgets = np.linspace(0, max(0.06, 1.15 * comparisons["epsilon_max"].fillna(0).max()), 25)
     for axes, (incumbent, runs) in zip(panels, tables.items(), strict=True):
         for table in runs:
             curve = bound_curve(table, budgets, alpha=alpha, method="hoeffding")
-            axes.plot(budgets, curve, **(_CERTIFIED if curve[0] > 0 else _NOT_CERTIFIED))
+            if curve[0] > 0:
+                axes.plot(budgets, curve, color=style.PAPER, lw=1.1, label="Certified at zero")
+            else:
+                axes.plot(budgets, curve, "--", color=style.MUTED, lw=1, label="Never certified")
         roots = comparisons.loc[comparisons["incumbent"] == incumbent, "epsilon_max"]
-        axes.axhline(0, color=style.INK, linewidth=0.8)
-        (dots,) = axes.plot(roots, 0 * roots, "o", color=style.INK, markerfacecolor="white", markersize=3.8)
-        axes.set(title=f"Against {POLICY_NAMES[incumbent].lower()}", xlabel=r"Assumed budget $\varepsilon$")
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    panels[0].set_ylabel(r"The paper's bound $L_\varepsilon$")
-    handles = [Line2D([], [], **_CERTIFIED), Line2D([], [], **_NOT_CERTIFIED), dots]
-    panels[-1].legend(
-        handles, ["Certified at zero", "Never certified", r"$\varepsilon_{\max}$"], loc="upper right"
-    )
-    return figure
+        axes.zero()
+        axes.plot(roots, 0 * roots, "o", color=style.INK, mfc="white", ms=3.8, label=r"$\varepsilon_{\max}$")
+    return style.with_legend(figure, "upper right")
 
 
 def regions(lock: Mapping[str, Any], selection: Split, quantiles: Sequence[float]) -> Figure:
@@ -52,67 +44,42 @@ def regions(lock: Mapping[str, Any], selection: Split, quantiles: Sequence[float
     score = RidgeScore(np.array(lock["coefficients"]))(histories)[:, 1]
     for label, colour, marker in ((0, style.REPORT, "o"), (1, style.PAPER, "^")):
         points = histories[report == label, 0], score[report == label]
-        plane.scatter(*points, s=5, color=colour, marker=marker, linewidths=0, label=f"Report {label}")
-    threshold = lock["thresholds"][1][lock["chosen"][1]]
-    bottom = score.min() - 0.05
-    plane.axhspan(bottom, threshold, color=style.FAINT, zorder=0)
-    plane.axvline(0, color=style.INK, linewidth=0.9, linestyle="--")
+        plane.scatter(*points, s=5, color=colour, marker=marker, lw=0, label=f"Report {label}")
+    chosen, bottom = lock["chosen"][1], score.min() - 0.05
+    plane.axhspan(bottom, lock["thresholds"][1][chosen], color=style.FAINT, zorder=0)
+    plane.axvline(0, color=style.INK, lw=0.9, ls="--")
     plane.text(0.98, 0.03, "Learned $A_1$", ha="right", transform=plane.transAxes)
     plane.text(0.02, 0.62, "Fixed $A_1$:\nleft of the\ndashed line", transform=plane.transAxes)
-    plane.set(
-        xlabel="First coordinate $H_0$", ylabel="Ridge score $s(H)$", ylim=(bottom, None), title="Records"
-    )
-    plane.grid(visible=False)
+    plane.set(title="Records", xlabel="First coordinate $H_0$", ylabel="Ridge score $s(H)$")
+    plane.set_ylim(bottom=bottom)
+    plane.grid(False)
     plane.legend(loc="upper left", markerscale=2.2, handletextpad=0.1, borderpad=0)
 
-    levels, chosen = sorted(quantiles), lock["chosen"][1]
-    rates.plot(levels, lock["selection_rates"][1], "o-", color=style.PAPER)
-    rates.plot(
-        levels[chosen],
-        lock["selection_rates"][1][chosen],
-        "o",
-        color=style.INK,
-        fillstyle="none",
-        markersize=11,
-    )
-    rates.axhline(BACKGROUND_MASS, color=style.TRUTH, linewidth=1.1, linestyle=":")
-    rates.annotate(
-        "True background $u_1$",
-        (levels[-1], BACKGROUND_MASS),
-        (0, -12),
-        textcoords="offset points",
-        ha="right",
-    )
-    rates.set(
-        xlabel="Design quantile",
-        ylabel="Share reporting 1",
-        ylim=(0, None),
-        xticks=levels,
-        title="Regions on offer",
-    )
-    rates.margins(x=0.08)
+    levels, shares = sorted(quantiles), lock["selection_rates"][1]
+    rates.plot(levels, shares, "o-", color=style.PAPER)
+    rates.plot(levels[chosen], shares[chosen], "o", color=style.INK, mfc="none", ms=11)
+    rates.axhline(BACKGROUND_MASS, color=style.TRUTH, lw=1.1, ls=":")
+    rates.note("True background $u_1$", (levels[-1], BACKGROUND_MASS), (0, -12), ha="right")
+    rates.set(title="Regions on offer", xlabel="Design quantile", ylabel="Share reporting 1")
+    rates.set(xticks=levels, xmargin=0.08, ylim=(0, None))
     return figure
 
 
 def bounds(verdicts: pd.DataFrame) -> Figure:
     """Every cell's bound under each choice of regions, beside the margin that it tends to."""
     deviations = verdicts["deviation"].unique()
-    figure, panels = style.subplots(1, len(deviations), height=3.4, sharey=True, squeeze=False)
-    for axes, deviation in zip(panels[0], deviations, strict=True):
-        for position, name in enumerate(REGION_NAMES):
+    titles = [rf"$\gamma = \varepsilon = {deviation:g}$" for deviation in deviations]
+    figure, panels = style.panels(titles, "", "Bound or margin", height=3.4)
+    for axes, deviation in zip(panels, deviations, strict=True):
+        for place, name in enumerate(REGION_NAMES):
             cells = verdicts[(verdicts["deviation"] == deviation) & (verdicts["regions"] == name)]
-            offsets = 0.5 * ((np.arange(len(cells)) + 0.5) / len(cells) - 0.5)
-            (dots,) = axes.plot(position + offsets, cells["bound"], "o", color=style.PAPER, markersize=3.8)
-            (bar,) = axes.plot(
-                position + np.array([-0.3, 0.3]), [cells["margin"].mean()] * 2, color=style.TRUTH
-            )
-        axes.axhline(0, color=style.INK, linewidth=0.8)
+            axes.hlines(cells["margin"].mean(), place - 0.3, place + 0.3, style.TRUTH, label="Margin $M$")
+            across = place + 0.5 * ((np.arange(len(cells)) + 0.5) / len(cells) - 0.5)
+            axes.plot(across, cells["bound"], "o", color=style.PAPER, ms=3.8, label=r"Bound $L_\varepsilon$")
+        axes.zero()
         axes.set_xticks(range(len(REGION_NAMES)), [name.replace(" ", "\n") for name in REGION_NAMES.values()])
-        axes.set_title(rf"$\gamma = \varepsilon = {deviation:g}$")
         axes.grid(axis="x", visible=False)
-    panels[0, 0].set_ylabel("Bound or margin")
-    figure.legend([bar, dots], ["Margin $M$", r"Bound $L_\varepsilon$"], loc="outside lower center", ncols=2)
-    return figure
+    return style.with_legend(figure)
 
 
 def budget_table(zero: pd.DataFrame, last: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import subprocess
 from importlib import metadata
 from pathlib import Path
 
-from truegain.publishing.pipeline.cache import Run
+from truegain.publishing.pipeline.chapter import Run
 
 _PACKAGES = (
     *("truegain", "numpy", "scipy", "pandas", "duckdb", "matplotlib", "gymnasium", "minigrid", "nous-state"),

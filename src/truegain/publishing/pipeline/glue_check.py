@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from truegain.publishing.pipeline.project import BuildError, Chapter
+from truegain.publishing.pipeline.chapter import BuildError, Chapter
 from truegain.publishing.reader.filling import Values, as_text
 
 _USE = re.compile(
@@ -16,16 +16,16 @@ _MEDIA_TYPES = {"text": "text/plain", "md": "text/markdown", "figure": "image/pn
 
 def check_glued_names(chapters: Mapping[str, Chapter], glued: Mapping[str, Values]) -> None:
     """`glued` has each chapter's values."""
-    if mistakes := [mistake for chapter in chapters.values() for mistake in _mistakes(chapter, glued)]:
+    mistakes = [
+        f"notebooks/{name}.md:{number}: {problem}"
+        for name, chapter in chapters.items()
+        for number, line in enumerate(chapter.text.split("\n"), start=1)
+        for use in _USE.finditer(line)
+        # A name with braces is part of an f-string in a cell.
+        if "{" not in use["name"] and (problem := _problem(use, use["chapter"] or name, glued))
+    ]
+    if mistakes:
         raise BuildError("\n".join(mistakes))
-
-
-def _mistakes(chapter: Chapter, glued: Mapping[str, Values]) -> Iterator[str]:
-    for number, line in enumerate(chapter.text.split("\n"), start=1):
-        for use in _USE.finditer(line):
-            # A name with braces is part of an f-string in a cell.
-            if "{" not in use["name"] and (problem := _problem(use, use["chapter"] or chapter.name, glued)):
-                yield f"{chapter.source}:{number}: {problem}"
 
 
 def _problem(use: re.Match[str], home: str, glued: Mapping[str, Values]) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 
-from truegain.publishing.pipeline.fingerprints import digest
+from truegain.publishing.pipeline.cache import digest
 from truegain.publishing.pipeline.project import Project
 
 # In a copy's metadata: its cells as they were handed over. Running it changes only the outputs.

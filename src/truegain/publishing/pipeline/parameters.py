@@ -1,10 +1,12 @@
-"""Reading and checking `name=value` settings. Papermill would only warn about a mistyped one."""
+"""Reading, checking and applying `name=value` settings. Papermill would only warn about a mistyped one."""
 
 import ast
+import copy
+import re
 import shlex
 from typing import Any
 
-from truegain.publishing.pipeline.project import BuildError, Chapter
+from truegain.publishing.pipeline.chapter import BuildError, Chapter
 
 
 def default_parameters(chapter: Chapter) -> dict[str, Any]:
@@ -49,6 +51,24 @@ def parse_settings(chapter: Chapter, settings: str) -> dict[str, Any]:
             )
         values[name] = _read_like(defaults[name], text, name)
     return {name: value for name, value in sorted(values.items()) if value != defaults[name]}
+
+
+def with_parameters(chapter: Chapter, parameters: dict[str, Any]) -> Chapter:
+    """The chapter with these values set at the end of its parameters cell, and a banner that says so."""
+    if not parameters:
+        return chapter
+    changed = copy.deepcopy(chapter)
+    assignments = [f"{name} = {value!r}" for name, value in parameters.items()]
+    cell = next(cell for cell in changed.code_cells if "parameters" in cell.metadata.get("tags", []))
+    cell.source = "\n".join([cell.source, "", "# Changed for this build", *assignments])
+    banner = (
+        "\n\n:::{admonition} Built with other parameters\n:class: warning\n\n"
+        f"This page was executed with {', '.join(f'`{line}`' for line in assignments)}. "
+        "Run `make book` to restore the defaults.\n:::\n"
+    )
+    opening = next(cell for cell in changed.notebook.cells if cell.cell_type == "markdown")
+    opening.source = re.sub(r"^# .*", lambda title: title[0] + banner, opening.source, count=1, flags=re.M)
+    return changed
 
 
 def _is_literal(expression: str | ast.expr) -> bool:

@@ -4,23 +4,37 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, run
 
-from truegain.publishing.pipeline.fingerprints import digest, files_digest, folder_digest
-from truegain.publishing.pipeline.project import BuildError, Project
-from truegain.publishing.pipeline.tools import JUPYTER_BOOK
+from truegain.publishing.pipeline.cache import digest, file_digests, folder_digest, software_digest
+from truegain.publishing.pipeline.chapter import BuildError
+from truegain.publishing.pipeline.project import Project
 from truegain.publishing.repository import repository_url, site_url
+
+# It does its imports, and then waits for its arguments, as JSON on its input.
+_JUPYTER_BOOK = """
+from truegain.publishing.pipeline import tune_interpreter
+tune_interpreter()
+import json, jupyter_book.sphinx, myst_nb.sphinx_ext, sphinx_book_theme, sphinxcontrib.bibtex
+import truegain.publishing.extension
+from truegain import *
+from jupyter_book.cli.main import main
+if arguments := open(0).read():
+    main(json.loads(arguments))
+"""
 
 
 @contextmanager
 def jupyter_book() -> Iterator[Popen[str]]:
     """A process for one run of Jupyter Book. It starts up while the chapters execute."""
     environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8"}
+    command = [sys.executable, "-c", _JUPYTER_BOOK]
     with Popen(
-        JUPYTER_BOOK, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, env=environment, encoding="utf-8"
+        command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, env=environment, encoding="utf-8"
     ) as process:
         try:
             yield process
@@ -28,10 +42,10 @@ def jupyter_book() -> Iterator[Popen[str]]:
             process.kill()
 
 
-def render_html(project: Project, software: str, renderer: Popen[str]) -> None:
+def render_html(project: Project, renderer: Popen[str]) -> None:
     frame_files = [path for path in (project.root / "book").rglob("*") if project.pages not in path.parents]
     settings = [project.root / "_config.yml", project.root / "_toc.yml"]
-    frame = digest(software, _addresses(), files_digest([*frame_files, *settings], project.root))
+    frame = digest(software_digest(), _addresses(), file_digests([*frame_files, *settings], project.root))
     sources = digest(frame, folder_digest(project.pages))
     stamp = project.cache / "html.sha256"
     if stamp.exists() and stamp.read_text() == digest(sources, _products_digest(project)):
@@ -48,7 +62,10 @@ def render_html(project: Project, software: str, renderer: Popen[str]) -> None:
     print("Rendering the web pages", flush=True)
     site = _run_jupyter_book(renderer, project, workspace, "html")
     (site / ".buildinfo").unlink()
-    _replace_folder(project.html, site)
+    if project.html.exists():
+        project.html.rename(workspace / "previous")
+    site.rename(project.html)
+    shutil.rmtree(workspace / "previous", ignore_errors=True)
     reusable.touch()
     stamp.write_text(digest(sources, _products_digest(project)))
 
@@ -92,20 +109,8 @@ def _run_jupyter_book(renderer: Popen[str], project: Project, workspace: Path, b
     options = ["--builder", builder, "--path-output", str(workspace), "--warningiserror", "--keep-going"]
     _, stderr = renderer.communicate(json.dumps(["build", str(project.root), "-q", *options]))
     if renderer.returncode:
-        raise BuildError(f"Jupyter Book failed, with warnings counted as errors:\n{_explain(stderr)}")
+        # Sphinx's messages, pointing to the chapters' sources, without the traceback that Jupyter Book adds.
+        messages = re.sub(r"\x1b\[[0-9;]*m", "", stderr).partition("Traceback (most recent call last)")[0]
+        messages = re.sub(r"^.*?book.chapters.(\w+)\.ipynb", r"notebooks/\1.md", messages, flags=re.M).strip()
+        raise BuildError(f"Jupyter Book failed, with warnings counted as errors:\n{messages or stderr}")
     return workspace / "_build" / builder
-
-
-def _explain(stderr: str) -> str:
-    """Sphinx's messages, pointing to the chapters' sources, without the traceback that Jupyter Book adds."""
-    messages, _, _ = re.sub(r"\x1b\[[0-9;]*m", "", stderr).partition("Traceback (most recent call last)")
-    page = r"^.*?book.chapters.(\w+)\.ipynb"
-    return re.sub(page, r"notebooks/\1.md", messages, flags=re.M).strip() or stderr
-
-
-def _replace_folder(published: Path, finished: Path) -> None:
-    previous = finished.with_name("previous")
-    if published.exists():
-        published.rename(previous)
-    finished.rename(published)
-    shutil.rmtree(previous, ignore_errors=True)

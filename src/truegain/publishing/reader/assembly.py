@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode, from_dict
 
@@ -32,8 +31,7 @@ from truegain.publishing.reader import live
 """
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """What a chapter takes from the rest of the book."""
 
     references: References
@@ -79,14 +77,12 @@ def _parts(page: NotebookNode, book: Surroundings) -> Iterator[Block | NotebookN
         value = book.values_elsewhere.get(placeholder["name"])
         return as_text(value, placeholder["format"] or "", book.references) if value else placeholder[0]
 
-    converter = Converter(book.references, book.sections)
     for cell in page.cells:
-        if cell.cell_type == "code":
-            if re.search(r"^[^#\n]", cell.source, flags=re.M):
-                yield _code(cell)
-        else:
-            for block in converter.blocks(cell.source):
+        if cell.cell_type != "code":
+            for block in Converter(book.references, book.sections).blocks(cell.source):
                 yield Block(PLACEHOLDER.sub(from_elsewhere, block.text), block.kind)
+        elif re.search(r"^[^#\n]", cell.source, flags=re.M):
+            yield _code(cell)
 
 
 def _with_folds_closed(parts: Iterator[Block | NotebookNode]) -> Iterator[Block | NotebookNode]:
@@ -111,12 +107,11 @@ def _is_shown(part: Block | NotebookNode) -> bool:
 def _cells(parts: Iterator[Any], values: Values, references: References) -> Iterator[NotebookNode]:
     """Neighbours share a cell if all or none hold computed values. Headings and labels start one."""
     groups: list[tuple[str, Any]] = []
-    kind: str
     for part in parts:
         if not isinstance(part, Block):
             groups.append(("code", part))
         elif part.text:
-            kind = "computed" if PLACEHOLDER.search(part.text) else part.kind
+            kind: str = "computed" if PLACEHOLDER.search(part.text) else part.kind
             if groups and groups[-1][0] == kind in ("text", "computed") and "<a id=" not in part.text:
                 groups[-1] = (kind, f"{groups[-1][1]}\n\n{part.text}")
             else:

@@ -3,10 +3,9 @@
 import inspect
 import pkgutil
 import re
-import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from docutils.nodes import make_id
 from markdown_it import MarkdownIt
@@ -24,8 +23,7 @@ for _plugin in (colon_fence_plugin, deflist_plugin, dollarmath_plugin, myst_bloc
     _PARSER.use(_plugin)
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     text: str
     kind: Literal["text", "heading", "solution-start", "solution-end"] = "text"
 
@@ -72,27 +70,21 @@ class Converter:
         return Block(f"{marks} {f'{number}. ' if number else ''}{self._inline(title)}", "heading")
 
     def _directive(self, name: str, argument: str, content: str) -> Iterator[Block]:
-        head = re.match(r"(?::[\w-]+:.*\n)*", content)
-        assert head is not None
-        options, body = dict(re.findall(r":([\w-]+): *(.*)", head[0])), content[head.end() :].strip("\n")
+        _, head, body = re.split(r"\A((?::[\w-]+:.*\n)*)", content, maxsplit=1)
+        options, body = dict(re.findall(r":([\w-]+): *(.*)", head)), body.strip("\n")
         label = options.get("label") or options.get("name")
+        target = anchor(label)
         match name:
             case "glue:figure":
                 image = f"![{options.get('alt', '')}]({{{{ {argument} }}}})"
-                yield Block(f"{anchor(label)}\n\n{image}\n\n{self._caption('Figure', label, body)}")
+                yield Block(f"{target}\n\n{image}\n\n{self._caption('Figure', label, body)}")
             case "glue:table":
-                yield Block(
-                    f"{anchor(label)}{self._caption('Table', label, body)}\n\n{{{{ {argument}:markdown }}}}"
-                )
-            case "table" | "list-table":
-                table = body if name == "table" else _pipe_table(body)
-                yield Block(
-                    f"{anchor(label)}{self._caption('Table', label, argument)}\n\n{self._inline(table)}"
-                )
+                yield Block(f"{target}{self._caption('Table', label, body)}\n\n{{{{ {argument}:markdown }}}}")
+            case "table":
+                yield Block(f"{target}{self._caption('Table', label, argument)}\n\n{self._inline(body)}")
             case "prf:proof":
-                yield Block(
-                    f"*Proof.* {self._body(body)}" + ("\n\n∎" if body.endswith(("$$", ")")) else " ∎")
-                )
+                gap = "\n\n" if body.endswith(("$$", ")")) else " "
+                yield Block(f"*Proof.* {self._body(body)}{gap}∎")
             case "solution-start":
                 heading = f"#### Solution to {self._numbered('Exercise', argument)}"
                 yield Block(f"{anchor(f'solution-{argument}')}\n\n{heading}", "solution-start")
@@ -100,14 +92,12 @@ class Converter:
                 yield Block("", "solution-end")
             case "eval-rst":
                 yield Block(_documented_names(body))
-            case "admonition":
-                yield self._box(label, self._inline(argument), body)
             case "exercise":
                 # A heading, since only a heading ends the fold of the solution before it.
-                yield Block(
-                    f"{anchor(label)}\n\n### {self._title('Exercise', label, argument)}".lstrip(), "heading"
-                )
+                yield Block(f"{target}\n\n### {self._title('Exercise', label, argument)}".lstrip(), "heading")
                 yield from self.blocks(body)
+            case "admonition":
+                yield self._box(label, self._inline(argument), body)
             case _ if name.startswith("prf:"):
                 title = self._title(name.removeprefix("prf:").capitalize(), label, argument)
                 yield self._box(label, title, body)
@@ -117,9 +107,8 @@ class Converter:
                 yield from self.blocks(body)
 
     def _numbered(self, kind: str, label: str | None) -> str:
-        return (
-            f"{kind} {self.references[label].number}".strip() if label and label in self.references else kind
-        )
+        target = self.references.get(label or "")
+        return f"{kind} {target.number}".strip() if target else kind
 
     def _title(self, kind: str, label: str | None, name: str) -> str:
         return self._numbered(kind, label) + (f": {self._inline(name)}" if name else "")
@@ -130,14 +119,6 @@ class Converter:
     def _box(self, label: str | None, title: str, body: str) -> Block:
         text = f"{anchor(label)}**{title}**\n\n{self._body(body)}"
         return Block("\n".join(f"> {line}" if line else ">" for line in text.split("\n")))
-
-
-def _pipe_table(list_table: str) -> str:
-    rows = [
-        [" ".join(cell.split()) for cell in re.split(r"^ {0,2}-(?: |$)", row, flags=re.M)[1:]]
-        for row in re.split(r"^\* ", textwrap.dedent(list_table), flags=re.M)[1:]
-    ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], [":---"] * len(rows[0]), *rows[1:]])
 
 
 def _documented_names(rst: str) -> str:

@@ -1,12 +1,10 @@
 """Column widths for printed tables. Left to itself, LaTeX lets long tables run off the page."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from docutils import nodes
 from sphinx import addnodes
-from sphinx.transforms.post_transforms import SphinxPostTransform
 
 # How much fits across the text block in the tables' font, and between two columns, in characters.
 _LINE_CHARACTERS = 96
@@ -14,8 +12,7 @@ _GAP_CHARACTERS = 2
 _UNBROKEN_LINES = 18
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """Widths in characters: the longest word, and the longest cell on one line."""
 
     narrowest: int
@@ -42,19 +39,14 @@ def column_specification(columns: list[Column]) -> str:
     )
 
 
-class PrintTables(SphinxPostTransform):
-    default_priority = 710
-    formats = ("latex",)
-
-    def run(self, **kwargs: Any) -> None:
-        for table in list(self.document.findall(nodes.table)):
-            rows: list[Any] = list(table.findall(nodes.row))
-            columns = [_measure(cells) for cells in zip(*(row.children for row in rows), strict=True)]
-            lines = sum(1 + len(row.astext()) // _LINE_CHARACTERS for row in rows)
-            if lines > _UNBROKEN_LINES:
-                table["classes"].append("longtable")
-            specification = addnodes.tabular_col_spec(spec=column_specification(columns))
-            table.parent.insert(table.parent.index(table), specification)
+def fit_tables(document: nodes.document) -> None:
+    for table in list(document.findall(nodes.table)):
+        rows: list[Any] = list(table.findall(nodes.row))
+        columns = [_measure(cells) for cells in zip(*(row.children for row in rows), strict=True)]
+        if sum(1 + len(row.astext()) // _LINE_CHARACTERS for row in rows) > _UNBROKEN_LINES:
+            table["classes"].append("longtable")
+        specification = addnodes.tabular_col_spec(spec=column_specification(columns))
+        table.parent.insert(table.parent.index(table), specification)
 
 
 def _measure(cells: tuple[nodes.entry, ...]) -> Column:

@@ -3,7 +3,6 @@
 Sphinx's index knows only which pages hold a word, so it cannot match a phrase or land on a passage.
 """
 
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -19,17 +18,10 @@ _PASSAGES = [*_HEADINGS, "p", "dt", "tr", "caption", "pre"]
 _UNSEARCHED = ".print-only, .toctree-wrapper, form, summary"
 
 _SYMBOLS = {
-    **tex2unichar.mathalpha,
-    **tex2unichar.mathbin,
-    **tex2unichar.mathclose,
-    **tex2unichar.mathop,
-    **tex2unichar.mathopen,
-    **tex2unichar.mathord,
-    **tex2unichar.mathrel,
-    "mid": "|",
-    "dots": "…",
-    "sqrt": "√",
-}
+    command: symbol
+    for kind in ("alpha", "bin", "close", "op", "open", "ord", "rel")
+    for command, symbol in getattr(tex2unichar, f"math{kind}").items()
+} | {"mid": "|", "dots": "…", "sqrt": "√"}
 _ONLY_LAYOUT = re.compile(
     r"\\(begin|end|label|tag)\{[^}]*\}"
     r"|\\(math[a-z]+|text[a-z]*|operatorname|left|right|[bB]igg?[lr]?|q?quad|(wide)?(hat|tilde)|bar)(?![a-zA-Z])"
@@ -53,50 +45,34 @@ def _fraction(match: re.Match[str]) -> str:
 def index_page(
     app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
-    """Give each passage of the page an id, and store its text beside the page's doctree."""
+    """Give each passage of the page an id, and store its text for as long as the page is reused."""
     if doctree is None:
         return
-    # Parsing is a third of the time of a rebuild, in which most pages come out as they were.
-    digest = hashlib.sha256(context["body"].encode()).hexdigest()
-    stored = _stored(app, pagename)
-    page = json.loads(stored.read_bytes()) if stored.exists() else {}
-    if page.get("digest") != digest:
-        body, passages = _anchored(context["body"])
-        title = passages[0]["section"] if passages else ""
-        entry = {"url": app.builder.get_target_uri(pagename), "title": title, "passages": passages}
-        page = {"digest": digest, "body": body, "entry": entry}
-        stored.parent.mkdir(parents=True, exist_ok=True)
-        stored.write_text(json.dumps(page), encoding="utf-8")
-    context["body"] = page["body"]
-
-
-def _anchored(html: str) -> tuple[str, list[dict[str, Any]]]:
-    """The page's body with an id on each passage, and the passages."""
-    body = BeautifulSoup(html, "html.parser")
+    body = BeautifulSoup(context["body"], "html.parser")
     for number, passage in enumerate(found := _passages(body), start=1):
         passage["id"] = passage.get("id") or f"passage-{number}"
-    anchored = str(body)
+    context["body"] = str(body)
 
     for permalink in body.select(".headerlink, .eqno"):
         permalink.decompose()
     for formula in body.select(".math"):
         formula.string = formula_as_text(formula.get_text())
-    entries, heading = [], ""
+    passages, heading = [], ""
     for passage in found:
         text = " ".join(passage.get_text().split())
         heading = text if passage.name in _HEADINGS else heading
-        entries.append({"id": passage["id"], "kind": _kind(passage), "section": heading, "text": text})
-    return anchored, entries
+        passages.append({"id": passage["id"], "kind": _kind(passage), "section": heading, "text": text})
+    title = passages[0]["section"] if passages else ""
+    entry = {"url": app.builder.get_target_uri(pagename), "title": title, "passages": passages}
+    _stored(app, pagename).write_text(json.dumps(entry, ensure_ascii=False), encoding="utf-8")
 
 
 def write_index(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.format != "html":
         return
     names = [name for name in app.env.collect_relations() if "nosearch" not in app.env.metadata[name]]
-    pages = json.dumps(
-        [json.loads(_stored(app, name).read_bytes())["entry"] for name in names], ensure_ascii=False
-    )
-    Path(app.outdir, "passages.js").write_text(f"const BOOK_PAGES = {pages};\n", encoding="utf-8")
+    pages = ", ".join(_stored(app, name).read_text(encoding="utf-8") for name in names)
+    Path(app.outdir, "passages.js").write_text(f"const BOOK_PAGES = [{pages}];\n", encoding="utf-8")
 
 
 def _stored(app: Sphinx, pagename: str) -> Path:

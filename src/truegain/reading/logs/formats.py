@@ -1,13 +1,14 @@
 """Telling which tool wrote a file or folder, and reading it with that tool's reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from truegain.reading.headers import column_key
 from truegain.reading.json_stream import faults_named, json_lines, stream
 from truegain.reading.limits import LARGEST_RECORD_BYTES
 from truegain.reading.logs import inspect_ai, lm_eval, promptfoo
@@ -15,6 +16,7 @@ from truegain.reading.logs.gathering import gather
 from truegain.reading.logs.record import Record
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, choose
+from truegain.reading.transcripts import as_text
 
 _HEAD_CHARACTERS = 4096
 
@@ -48,6 +50,28 @@ def read_folder(folder: Path, name: str, request: Request, remarks: Remarks) -> 
                 yield replace(record, id=f"{task}/{record.id}") if pooled else record
 
     return _gather(records(), name, request, remarks)
+
+
+def log_rows(path: Path, origin: Path, wanted: Sequence[str], remarks: Remarks) -> Iterator[Any] | None:
+    """A log as the rows of a table, with its items' fields and any `wanted` ones. None for any other file."""
+    if (records := _records(path, origin, origin.name, remarks)) is None:
+        return None
+    roots = {column_key(step) for name in wanted for step in name.split(".")[:2]}
+
+    def rows() -> Iterator[dict[str, Any]]:
+        runs = set()
+        for record in records:
+            runs.add((record.system, record.variant))
+            if len(runs) > 1:
+                raise ValueError(
+                    f"{origin} holds several systems or filters. Use `truegain compare` or `audit`"
+                )
+            named = {key: value for key, value in record.whole.items() if column_key(key) in roots}
+            answer = record.response and record.response().text
+            texts = {"question": record.question, "reference": " | ".join(map(as_text, record.reference))}
+            yield {**record.conditions, **record.fields, **named, "id": record.id, **texts, "answer": answer}
+
+    return rows()
 
 
 def _gather(records: Iterator[Record], name: str, request: Request, remarks: Remarks) -> list[Runs]:

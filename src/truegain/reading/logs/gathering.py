@@ -1,5 +1,6 @@
 """Keeping what was asked for from each record of a log, so that transcripts pile up only for an audit."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,9 +14,10 @@ from truegain.core.settings import setting
 from truegain.core.spelling import plain_spelling
 from truegain.core.transcript import Response
 from truegain.core.wording import counted, listed
-from truegain.reading.dependence import MOST_SOURCES, may_name_a_source
+from truegain.reading.dependence import ID_STEM, MOST_SOURCES, STEM_PATTERN
 from truegain.reading.limits import MOST_RUNS, too_many_runs
 from truegain.reading.logs.record import Caveat, Record, Scorer
+from truegain.reading.names import may_name_a_source
 from truegain.reading.request import Request
 from truegain.reading.runs import Remarks, Runs, cells, choose
 from truegain.reading.transcripts import as_text, chat_response
@@ -103,7 +105,9 @@ def _keep(record: Record, columns: _Columns, request: Request) -> None:
     criteria = hash(as_text([record.criteria.get(name, general) for name in request.score] or general))
     applies = any(name in record.criteria or name in record.scores for name in request.score)
     crashed = record.response is None
-    columns.rows.append((text(request.id, record.id), crashed, hash(identity), criteria, applies, *texts))
+    name, said = text(request.id, record.id), hash(as_text(record.said))
+    columns.rows.append((name, crashed, hash(identity), criteria, applies, said, *texts))
+    stem = re.match(STEM_PATTERN, name)
     columns.declared.update(record.criteria)
     for caveat in record.caveats:
         columns.caveats[caveat].append(row)
@@ -112,7 +116,7 @@ def _keep(record: Record, columns: _Columns, request: Request) -> None:
     for name, value in record.scores.items():
         columns.scores[name][row] = as_text(value)[:_LONGEST_SCORE]
         columns.scorers[name].add(record.scorers[name])
-    for name, value in record.fields.items():
+    for name, value in {**record.fields, ID_STEM: stem and stem[1]}.items():
         if isinstance(value, str | int) and (
             name in columns.groupings or (len(columns.groupings) < MOST_SOURCES and may_name_a_source(name))
         ):
@@ -140,7 +144,7 @@ def _runs(system: str, file: str, columns: _Columns, judges: dict[str, str], rem
     def filled(sparse: dict[int, str]) -> Any:
         return cells(sparse.get(row, "") for row in range(len(columns.rows)))
 
-    ids, crashed, fingerprints, criteria, applies, *texts = zip(*columns.rows, strict=True)
+    ids, crashed, fingerprints, criteria, applies, said, *texts = zip(*columns.rows, strict=True)
     questions, references, answers = map(cells, texts) if texts else (None, None, None)
     scorers = {judge: _as_one(columns.scorers[name], name, file) for judge, name in judges.items()}
     flagged = {}
@@ -159,10 +163,11 @@ def _runs(system: str, file: str, columns: _Columns, judges: dict[str, str], rem
         answered=~np.array(crashed),
         graders={judge: scorer.grader for judge, scorer in scorers.items()},
         rises={judge: scorer.rises for judge, scorer in scorers.items() if scorer.rises is not None},
-        by_model=frozenset(judge for judge, scorer in scorers.items() if scorer.by_model),
+        by_model={judge for judge, scorer in scorers.items() if scorer.by_model},
         conditions={
             name: " and ".join(sorted(map(as_text, values))) for name, values in columns.conditions.items()
         },
+        said=None if texts else np.array(said),
         fingerprints=np.array(fingerprints),
         criteria=np.array(criteria),
         questions=questions,

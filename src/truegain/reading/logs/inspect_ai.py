@@ -4,8 +4,8 @@ import json
 import re
 import sys
 import zipfile
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,22 @@ from truegain.reading.limits import check_unpacked
 from truegain.reading.logs.inspect_graders import as_used, declared_scorers
 from truegain.reading.logs.inspect_samples import Sample
 from truegain.reading.logs.record import Caveat, Record, Scorer
+from truegain.reading.names import names_the_measurement
 from truegain.reading.runs import Remarks
+from truegain.reading.transcripts import as_text
 
 if sys.version_info < (3, 14):
     import zipfile_zstd  # noqa: F401  (teaches zipfile the Zstandard members)
 
-_LIMITS = ("time_limit", "working_limit", "token_limit", "message_limit", "turn_limit", "cost_limit")
+_LIMITS = (
+    "time_limit",
+    "working_limit",
+    "token_limit",
+    "message_limit",
+    "turn_limit",
+    "cost_limit",
+    "max_tokens",
+)
 
 
 def is_json_log(head: str) -> bool:
@@ -42,20 +52,20 @@ def archive_records(path: Path, name: str, remarks: Remarks) -> Iterator[Record]
         runs = [
             member for member in dict.fromkeys(archive.namelist()) if re.match(r"samples/.+json$", member)
         ]
-        scorers = declared_scorers(header["eval"])
+        read = _reader(header["eval"])
         for member in runs:
-            yield _record(_member(archive, member), header["eval"], scorers)
+            yield read(_member(archive, member))
     remarks.blockers += _blockers(header, len(runs), name)
 
 
 def json_records(path: Path, name: str, remarks: Remarks) -> Iterator[Record]:
     header: dict[str, Any] = {}
-    scorers = cache(lambda: declared_scorers(header["eval"]))
+    reader = cache(lambda: _reader(header["eval"]))
     runs = 0
     for key, value in stream(path, ["samples"]):
         if key is None:
             runs += 1
-            yield _record(value, header["eval"], scorers())
+            yield reader()(value)
         elif key == "reductions" and runs:
             break
         else:
@@ -95,7 +105,22 @@ def _blockers(header: dict[str, Any], runs: int, name: str) -> Iterator[Blocker]
         )
 
 
-def _record(logged: dict[str, Any], evaluation: dict[str, Any], declared: dict[str, Scorer]) -> Record:
+def _reader(evaluation: dict[str, Any]) -> Callable[[dict[str, Any]], Record]:
+    """Reads a run, with what the header says of them all worked out once."""
+    settings = (evaluation.get("model_generate_config") or {}) | evaluation.get("config", {})
+    conditions = {name: settings.get(name) for name in _LIMITS}
+    # A task's other arguments are what an experiment is meant to vary.
+    arguments = (evaluation.get("task_args") or {}).items()
+    conditions |= {name: as_text(value) for name, value in arguments if names_the_measurement(name)}
+    return partial(_record, evaluation, declared_scorers(evaluation), conditions)
+
+
+def _record(
+    evaluation: dict[str, Any],
+    declared: dict[str, Scorer],
+    conditions: dict[str, Any],
+    logged: dict[str, Any],
+) -> Record:
     sample = Sample(logged)
     scores, scorers, explanations, caveats = {}, {}, {}, []
     for name, score in (logged.get("scores") or {}).items():
@@ -124,8 +149,9 @@ def _record(logged: dict[str, Any], evaluation: dict[str, Any], declared: dict[s
         task=evaluation["task"],
         explanations=explanations,
         criteria={"": sorted(sample.targets)},
-        conditions={name: evaluation.get("config", {}).get(name) for name in _LIMITS},
+        conditions=conditions,
         caveats=caveats,
+        said=sample.only_reply,
     )
 
 

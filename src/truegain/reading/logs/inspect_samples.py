@@ -50,6 +50,12 @@ class Sample:
             return self._logged.get("attachments", {}).get(value.removeprefix(_ATTACHMENT), value)
         return value
 
+    @property
+    def only_reply(self) -> str | None:
+        """The answer, if the model did nothing else."""
+        did_more = len(self._own_messages()) > 1 or any(self._unlisted_calls())
+        return None if did_more else self._chosen(self.completion)
+
     def response(self) -> Response:
         done = list(read_chat(self.resolved(self._own_messages())) or ())
         ending = [done.pop()] if done and done[-1].role == "assistant" else []

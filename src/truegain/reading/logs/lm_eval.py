@@ -71,6 +71,7 @@ def records(path: Path, origin: Path) -> Iterator[Record]:
             task=task,
             criteria={"": as_text(sample["target"])},
             conditions={} if shots is None else {"n-shot": shots},
+            said=sample["resps"],
             # Up to 0.4.6 a line does not name its filter, and an item has a line for each, in order.
             variant=sample.get("filter", str(lines_of[sample["doc_id"]])),
         )

@@ -89,6 +89,7 @@ def records(results: Iterable[dict[str, Any]]) -> Iterator[Record]:
                 name: "\n".join(as_text(check.get("reason")) for check in own) for name, own in checks.items()
             },
             criteria=_criteria(test),
+            said=None if response.get("metadata") else response.get("output"),
         )
 
 

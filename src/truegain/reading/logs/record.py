@@ -37,6 +37,7 @@ class Record:
         criteria: What each scorer graded the run against, with "" standing for any other scorer. A scorer
             that some records name here does not apply to the rest.
         conditions: Settings of the evaluation that a fair comparison keeps equal.
+        said: All that a scorer can have seen of the answer, where the log is sure of that.
         variant: What the scores went through, where a tool logs several versions of one run.
     """
 
@@ -55,6 +56,7 @@ class Record:
     criteria: Mapping[str, Any] = field(default_factory=dict)
     conditions: Mapping[str, Hashable] = field(default_factory=dict)
     caveats: Sequence[Caveat] = ()
+    said: Any = None
     variant: str = ""
 
     def get(self, name: str) -> Any:
