@@ -53,7 +53,10 @@ def test_grades_picked_to_be_all_wins_certify_no_worse_model(scope):
 def test_grades_in_another_table_are_joined_by_id():
     logs = write_logs(n=30)
     write_csv("grades.csv", [["case-7", NEW, "cannot tell"], ["case-2", OLD, 0]], ["id", "system", "human"])
-    started(logs, "--human", "human", "--human-file", "grades.csv")
+    options = ("--human", "human", "--human-file", "grades.csv")
+    run = begin(logs, *options)  # A name may stand for another model each week.
+    assert run.status == 2 and "--allow stale-grades" in run.prose
+    started(logs, *options, "--allow", "stale-grades")
     assert earlier_grades("a.audit") == {"case-2": [0, None], "case-7": [None, "cannot tell"]}
 
 
@@ -208,8 +211,10 @@ def test_equal_answers_and_crashes_do_not_join_a_random_sample(scope, table):
         return row | {"answer": "" if crashed else answer, JUDGE: "" if crashed else 0.5, "human": human}
 
     logs = write_logs(n=420, edit=edit)
-    rows = [[row[0], Path(log).stem, row[-1]] for log in logs for row in read_csv(log)[1:]]
-    apart = ("--human-file", write_csv("grades.csv", rows, ["id", "system", "human"])) if table else ()
+    rows = [[row[0], Path(log).stem, row[3], row[-1]] for log in logs for row in read_csv(log)[1:]]
+    apart = (
+        ("--human-file", write_csv("grades.csv", rows, ["id", "system", "answer", "human"])) if table else ()
+    )
     options = (
         "--human",
         "human",

@@ -25,6 +25,7 @@ CODES = {
     "cluster-weights": "the verdict holds for clusters weighted equally, but not item by item",
     "swapped": "the incumbent and the candidate seem to be the wrong way round",
     "reversed-grades": "people's grades may be the wrong way round",
+    "stale-grades": "people's grades may be of an earlier run's answers",
     "lost-text": "some answers' text seems to be lost or garbled",
     "doubtful-labels": "a label may be a misspelling, a score, or a mark for no answer",
     "ungraded-runs": "the incumbent's failed runs or gradings were counted as wrong",

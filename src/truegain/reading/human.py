@@ -192,8 +192,11 @@ def _matched(
             f"id and by their text or system ({listed(names)})"
         )
     if nameless := sum(not {"answer", "answer_key"} & row.keys() for row in rows):
-        remarks.notes.append(
-            f"No answer stands beside {counted(nameless, 'grade')}, so they must be of this very run."
+        remarks.block(
+            "stale-grades",
+            f"No answer stands beside {counted(nameless, 'grade')}, so grades of an earlier run would count "
+            "for today's answers. Add the text that people graded, in a column 'answer', or go ahead only if "
+            "they graded this very run.",
         )
     if unused:
         remarks.notes.append(f"Left out {counted(unused, 'grade')} of other items or other answers.")
