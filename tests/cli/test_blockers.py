@@ -32,6 +32,11 @@ def failing(text, rows=N, column="response"):
     return {"old": old, "new": {column: lambda i: f"new {i}"}}
 
 
+def down(rows, share=8):
+    """The incumbent scores 0 on these rows. By default it equals the candidate elsewhere."""
+    return {"old": {"score": lambda i: int(i not in rows and (i + 5) % 10 < share)}}
+
+
 BY_PATIENT = {"old": {"score": lambda i: int(i % 4 == 0)}, "new": {"score": lambda i: int(i % 4 > 0)}}
 BLOCKED = {
     "a few conversations": ("dependent-items", {"conversation_id": lambda i: i // 100}),
@@ -74,6 +79,12 @@ BLOCKED = {
     "the number of tries": ("different-conditions", each("k", 1, 5)),
     "a judge's version": ("different-conditions", each("judge_version", 1, 2)),
     "an outage logged as blanks": ("ungraded-runs", failing("")),
+    "an outage logged as not succeeding": (
+        "ungraded-runs",
+        {"success": lambda i: True, "old": {"success": lambda i: i % 10 < 3}},
+    ),
+    "an outage logged as plain zeros": ("ungraded-runs", down(range(100, 220))),
+    "a tuned model before its base": ("swapped", {"files": ("finetuned.csv", "base.csv")}),
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),
     "the shell's order": ("swapped", {"files": ("new.csv", "old.csv")}),
@@ -112,6 +123,16 @@ CLEAN = {
         for side, top in (("old", 3), ("new", 8))
     },
     "an output that is the reference": {"output": str, **own("generated", N)},
+    "an outage that the win does not need": down(range(100, 160), share=3),
+    "a hard stretch for both": {
+        **down(range(100, 220), share=3),
+        "new": {"score": lambda i: int(i % 10 < 8 and not 100 <= i < 220)},
+    },
+    "rows sorted by score": {"old": {"score": lambda i: int(i < 120)}},
+    "success as a second name for the score": {
+        side: {"success": lambda i, top=top: i % 10 < top} for side, top in (("old", 3), ("new", 8))
+    },
+    "a size called base": {"files": ("albert.csv", "bert-base.csv")},
     "a short outage": failing("Timeout", 30),
     "answers about errors": failing("Error handling is hard"),
     "a question twice": {"question": lambda i: f"Q{max(i, 1)}"},

@@ -156,7 +156,8 @@ def test_a_few_gaps_block_a_gain_that_needs_them():
 
 @pytest.mark.parametrize(("strays", "otherwise", "codes"), [(5, 1, []), (50, 2, ["doubtful-labels"])])
 def test_the_incumbents_stray_answers_block_only_a_gain_that_needs_them(strays, otherwise, codes):
-    rows = [[row[0], "unsure" if i < strays else row[otherwise], *row[2:]] for i, row in enumerate(ROWS)]
+    stray = range(0, 3 * strays, 3)
+    rows = [[row[0], "unsure" if i in stray else row[otherwise], *row[2:]] for i, row in enumerate(ROWS)]
     table = write_csv("t.csv", rows)
     assert truegain("certify", table, *GOLD).codes == truegain("compare", table, *TRUTH).codes == codes
 

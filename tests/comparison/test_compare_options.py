@@ -249,9 +249,19 @@ def test_a_margin_on_another_scale_than_the_scores_blocks():
     assert paired(100 * new, 100 * old, score_range=(0, 100), margin=2)
 
 
+def test_an_outage_logged_as_zeros_almost_never_ships_an_equal_model():
+    old, new = (np.random.default_rng(0).random((2, 100, 400)) < 0.7).astype(float)
+    old[:, 150:200] = 0
+    results = list(map(paired, old, new))
+    assert sum(each.verdict == "better" for each in results) > 30 and sum(map(bool, results)) <= 2
+
+
 def test_doubts_that_need_only_the_scores_block_in_python_too():
     scores = [1, 0, 1] * 100
     assert codes(paired([None] * 99 + scores[99:], scores, empty="lowest")) == ["ungraded-runs"]
+    assert codes(paired([0] * 99 + scores[99:], scores)) == ["ungraded-runs"]
+    errors = 1 - np.array(scores)
+    assert codes(paired([1] * 99 + [*errors[99:]], errors, higher_is_better=False)) == ["ungraded-runs"]
     assert codes(paired([None] + [0] * 299, scores, empty="lowest")) == []
     assert codes(paired([0.9] * 300, [50] * 300, score_range=(0, 100))) == ["different-scales"]
     assert codes(paired([5, 2], [10, 4], score_range=(0, 10))) == ["different-scales"]

@@ -71,6 +71,11 @@ class Side:
         return means if self.scored.all() else np.nan_to_num(means, nan=absent)
 
 
+def mean_of(values: Floats) -> float:
+    # Sorting first makes the rounding independent of the row order.
+    return float(np.sort(values).mean())
+
+
 def _sorted_ids(ids: Iterable[Any]) -> tuple[Hashable, ...]:
     """Numbers by value, then everything else by its text: an order that the rows do not affect."""
     ids = list(ids)

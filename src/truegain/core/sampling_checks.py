@@ -1,4 +1,4 @@
-"""Signs that the scores had a say in which items were labelled, or in how often they were run."""
+"""Signs that more than chance chose which items were labelled, run again or marked wrong."""
 
 import math
 
@@ -58,3 +58,25 @@ def runs_follow_scores(runs: NDArray[np.intp], means: NDArray[np.float64]) -> bo
     if len(runs) - np.bincount(runs).max(initial=0) < _FEWEST_ODD_ITEMS or np.ptp(means) == 0:
         return False
     return bool(abs(np.corrcoef(runs, means)[0, 1]) * np.sqrt(len(runs)) > _STANDARD_ERRORS)
+
+
+def in_long_streaks(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The marked rows in streaks that are far too long beside the other streaks.
+
+    If each mark depends at most on the one before, all ways to split the marks into this many streaks are
+    equally likely, and one is found at most once in 1,000. Sorted rows make one streak, which is never found.
+    """
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False))
+    lengths = edges[1::2] - edges[::2]
+    marks, streaks = int(lengths.sum()), len(lengths)
+
+    def log_ways(least: int) -> float:
+        """Up to a constant, the splits in which a given streak has at least this length."""
+        return math.lgamma(marks - least + 1) - math.lgamma(marks - least - streaks + 2)
+
+    found = np.zeros(len(marked), bool)
+    for length in np.flatnonzero(np.bincount(lengths)).tolist():
+        if log_ways(length) - log_ways(1) <= math.log(_FALSE_ALARMS / streaks):
+            for start in edges[::2][lengths == length]:
+                found[start : start + length] = True
+    return found

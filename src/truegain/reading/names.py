@@ -94,6 +94,8 @@ _OF_THE_MEASUREMENT = words_of(
 )
 _EARLIER = words_of("old before baseline incumbent previous prod production current control champion")
 _LATER = words_of("new after candidate challenger next staging proposed treatment")
+# Alone, one of these may be part of any name, as in "bert-base".
+_PLAIN, _CHANGED = words_of("base main master original"), words_of("tuned finetuned ft sft lora pr branch")
 _VERSION = re.compile(
     r"(?i)(?<![a-z])(?:v|version|step|epoch|ckpt|checkpoint)[-_ ]?\d[\d.]*(?<!\.)|20\d\d-?\d\d-?\d\d"
 )
@@ -165,5 +167,6 @@ def seems_later(first: str, second: str) -> bool:
         # A shell puts "week-10" before "week-9". Settings such as 10 and 5 lie further apart.
         pairs = zip(_COUNTER.findall(first), _COUNTER.findall(second), strict=False)
         return any(int(theirs) < int(ours) < 1.5 * int(theirs) for ours, theirs in pairs)
-    signs = (words_of(first) - words_of(second)) & _LATER, (words_of(second) - words_of(first)) & _EARLIER
-    return all(signs) or (any(signs) and first < second)
+    own, other = words_of(first) - words_of(second), words_of(second) - words_of(first)
+    both_say_so = own & (_LATER | _CHANGED) and other & (_EARLIER | _PLAIN)
+    return bool(both_say_so or ((own & _LATER or other & _EARLIER) and first < second))

@@ -61,6 +61,8 @@ _WENT_WELL: tuple[str, ...] = (
     "passed",
 )
 _WENT_WELL += ("stop", "end_turn", "stop_sequence", "tool_calls", "tool_use")
+_SIGNS = dict.fromkeys(_STATUSES, f"NOT IN {_WENT_WELL}")
+_SIGNS |= dict.fromkeys(("success", "succeeded", "ok", "completed"), "IN ('false', '0.0', 'no')")
 
 
 def plan_grades(table: Table, system: str | None) -> Plan:
@@ -121,8 +123,8 @@ def plan_counted(table: Table) -> Plan:
 
 
 def _signs_of_failure(table: Table, system: str | None) -> list[str]:
-    columns = (table.take(table.own(system, [name])) for name in _STATUSES)
-    return [f"{value_of(column)} NOT IN {_WENT_WELL}" for column in columns if column]
+    columns = {name: table.take(table.own(system, [name])) for name in _SIGNS}
+    return [f"{value_of(column)} {_SIGNS[name]}" for name, column in columns.items() if column]
 
 
 def _shared_judges(table: Table) -> dict[str, int]:
