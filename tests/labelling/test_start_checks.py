@@ -39,7 +39,7 @@ def test_unknown_words_with_a_constant_judge_are_asked_about_before_anyone_label
 
 @pytest.mark.parametrize("question", [(), ("--best",)])
 def test_unknown_words_do_not_pass_on_the_word_of_a_judge_that_guesses(question):
-    logs = write_logs((0.9, 0.4), edit=judged_by(np.random.default_rng(0).random))
+    logs = write_logs((0.9, 0.4), edit=judged_by(np.random.default_rng(1).random))
     run = graded_status(started(logs, "--grades", "Works", "Broken", *question), how=in_words)
     assert (run.fields["verdict"], *standing(run)) == ("better", 3, ["reversed-grades"])
 

@@ -40,6 +40,12 @@ SHRUNKEN_GRADES = Blocker(
     "People's grades keep to the very bottom of the audit's scale, as if they were out of 1 or 10. Any loss "
     "would then look small. Start an audit on people's own scale, and give the margin or bar on it.",
 )
+_UNRELATED_GRADES = Blocker(
+    "unrelated-grades",
+    "People's grades follow the judge's scores for one model, have next to nothing to do with them for the "
+    "other, and show far more gain. That model's grades may be reversed, filled down or of another run, or "
+    "its answers damaged. Read some with `audit export`. If the judge is at fault, allow this.",
+)
 _SECOND_CHANCE = Blocker(
     "second-chance",
     "Some items came with both grades, and together with the new ones they do not show the gain. If they are "
@@ -57,6 +63,8 @@ def doubts_about(duel: Duel, design: Design, slices: list[Indices]) -> Iterator[
             yield _CLUSTER_WEIGHTS
         if _needs_its_scale(design.book):
             yield SHRUNKEN_GRADES
+        if _looks_unrelated(design, duel.candidate, 0):
+            yield _UNRELATED_GRADES
         if isinstance(duel, SetContest) and _looks_restarted(duel.fixed_set, duel.candidate, 0):
             yield _SECOND_CHANCE
 
@@ -68,6 +76,8 @@ def doubts_about_the_best(race: Elimination, design: Design) -> Iterator[Blocker
         yield REVERSED_GRADES
     if _needs_its_scale(book):
         yield SHRUNKEN_GRADES
+    if any(_looks_unrelated(design, winner, loser) for loser in race.dropped):
+        yield _UNRELATED_GRADES
     if not others and _looks_restarted(race.fixed_set, winner, next(reversed(race.dropped))):
         yield _SECOND_CHANCE
 
@@ -94,6 +104,36 @@ def _looks_picked(duel: Duel, design: Design, slices: list[Indices]) -> bool:
     kinds = (members for codes in slices for members in memberships(codes))
     traits = np.column_stack([old, new, new - old, abs(new - old), book.identical[duel.candidate], *kinds])
     return differs_from_the_rest(traits[rows], book.sample(duel.systems)[rows])
+
+
+def _looks_unrelated(design: Design, ahead: int, behind: int) -> bool:
+    """Whether every judge suggests that a lead comes from one system's grades being of something else."""
+    book, pair = design.book, [behind, ahead]
+    sure = ((book.least[pair] == book.most[pair]) & ~book.crashed[pair]).all(axis=0)
+    rows = np.flatnonzero(sure & (book.same[ahead] != book.same[behind]))
+    grades, scores = book.least[pair][:, rows], design.merits[pair][:, rows]
+    found = [_follows_one_side(judge, grades) for judge in np.moveaxis(scores, 2, 0)]
+    return True in found and False not in found
+
+
+def _follows_one_side(scores: Floats, grades: Floats) -> bool | None:
+    """Both are shaped (2, item), with the leader second. None if the judge tells no answers apart.
+
+    A judge that is merely harsh on the leader still follows its grades. A leader that is nearly always right
+    leaves nothing to follow, but then the judge sees the lead too.
+    """
+    scored = ~np.isnan(scores).any(axis=0)
+    scores, grades, rows = scores[:, scored], grades[:, scored], int(scored.sum())
+    if not rows or not np.ptp(scores, axis=1).all():
+        return None
+    together = ((scores - scores.mean(axis=1, keepdims=True)) * grades).mean(axis=1)
+    spreads = np.where(np.ptp(grades, axis=1), grades.std(axis=1), np.inf)
+    correlations = together / scores.std(axis=1) / spreads
+    if max(correlations.min(), 0) + 2 / np.sqrt(rows) >= correlations.max() / 2:
+        return False
+    slope = (together / spreads**2)[correlations.argmax()]
+    unseen = np.diff(slope * grades - scores, axis=0)
+    return bool(unseen.mean() * np.sqrt(rows) > _PLAINLY * unseen.std())
 
 
 def _looks_restarted(fixed_set: FixedSet, ahead: int, behind: int) -> bool:

@@ -26,6 +26,7 @@ CODES = {
     "swapped": "the incumbent and the candidate seem to be the wrong way round",
     "reversed-grades": "people's grades may be the wrong way round",
     "stale-grades": "people's grades may be of an earlier run's answers",
+    "unrelated-grades": "one model's grades seem not to be of the answers that the judge scored",
     "lost-text": "some answers' text seems to be lost or garbled",
     "doubtful-labels": "a label may be a misspelling, a score, or a mark for no answer",
     "ungraded-runs": "the incumbent's failed runs or gradings were counted as wrong",
