@@ -64,6 +64,16 @@ def test_a_record_that_lacks_the_answers_or_holds_others_does_not_match():
     assert [verify(receipt, file).mismatch for file in (early, record_of(twin, "twin.json"))] == ["data"] * 2
 
 
+def test_a_receipt_quotes_no_id_and_one_from_a_record_asks_for_the_record():
+    logs = write_logs(n=200, edit=lambda system, row: row | {"answer": ""} if row["id"] == "case-7" else row)
+    audit = started(logs, "--allow", "lost-text")
+    grade(audit)
+    assert "case-7" in truegain("audit", "status", audit, "--receipt", "own.json").out
+    assert "case-7" not in Path("own.json").read_text() and verify("own.json", audit)
+    truegain("audit", "status", record_of(audit), "--receipt", "ci.json")
+    assert [truegain("verify", "ci.json", file).status for file in ("record.json", audit)] == [0, 2]
+
+
 def test_a_false_figure_under_a_fresh_hash_is_found_by_the_record():
     audit = started(write_logs(n=200), "--by", "topic")
     grade(audit, rounds=1)

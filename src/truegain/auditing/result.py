@@ -175,7 +175,8 @@ class AuditResult(GradedResult):
             ends = " to ".join(dict.fromkeys(map(self._amount, self.graded_gain)))
             facts.append(("Gain on these items", f"{ends} {self._unit}, with every item graded"))
         elif self.estimate is not None:
-            facts.append(("Estimate", f"{self._amount(self.estimate)} {self._unit}"))
+            until = ", from the labels up to the stop" * (self.scope == "set" and self.finished)
+            facts.append(("Estimate", f"{self._amount(self.estimate)} {self._unit}{until}"))
         for role, score in self.scores.items():
             whose = names.of("incumbent" if role == "incumbent" else "candidate")
             ends = between(*score, scale=self._scale, signed=False) + "%" * (self._scale == 100)

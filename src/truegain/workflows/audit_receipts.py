@@ -2,6 +2,7 @@
 
 import json
 
+from truegain.core.gate import CODES
 from truegain.evidence.audit_file import AuditFile
 from truegain.evidence.audit_findings import Findings
 from truegain.evidence.audit_record import make_record
@@ -44,6 +45,8 @@ def seal(findings: Findings, record: str | None, version: int = VERSION) -> Rece
     else:
         # A receipt is shared, so it names no person. Who is accepted depends on what its reader allows.
         del fields["labellers"], fields["accepted_candidates"]
+        for part in (fields, *fields["candidates"].values()):  # A message may quote ids or answers.
+            part["blockers"] = [each | {"message": CODES[each["code"]]} for each in part["blockers"]]
     if findings.ranking is not None:
         names = list(findings.ranking.best) if findings.only is None else [findings.only]
     against = "the other models" if settings.best else f"a bar of {settings.bar}"

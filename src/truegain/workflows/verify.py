@@ -188,6 +188,8 @@ def _replay_audit(receipt: Receipt, path: Path, allow: Sequence[str]) -> _Replay
     options = _options(receipt, "audit", audit_receipts.VERSION)
     version, until, record = options["version"], options["events"], options.get("record")
     with AuditFile(path) as file:
+        if version > 2 and record is None and not file.is_record:
+            raise ValueError("this receipt was made from an audit's record: give that, not the audit file")
         hashes = [file.digest, *(event.hash for event in file.events())]
         if by_record := record in hashes:
             until = hashes.index(record)
