@@ -50,6 +50,7 @@ BLOCKED = {
         {side: {"scorer": lambda i, side=side: side} for side in ("old", "new")},
     ),
     "a score called a judge's": ("judge-only", {"scorer": lambda i: "llm-judge"}),
+    "a metric called a judge's": ("judge-only", {"metric": lambda i: "llm_judge"}),
     "a score with its reasons": ("judge-only", own("explanation", N)),
     "graders in another column": (
         "different-graders",
@@ -84,6 +85,7 @@ BLOCKED = {
         {"success": lambda i: True, "old": {"success": lambda i: i % 10 < 3}},
     ),
     "an outage logged as plain zeros": ("ungraded-runs", down(range(100, 220))),
+    "this week before the last": ("swapped", {"files": ("this_week.csv", "last_week.csv")}),
     "a tuned model before its base": ("swapped", {"files": ("finetuned.csv", "base.csv")}),
     "references": ("different-references", own("reference", N)),
     "prompts": ("different-questions", own("prompt", N)),

@@ -43,6 +43,11 @@ def test_a_sheets_column_pasted_at_the_top_blocks_a_gain():
     assert codes(certify_with_gold(old, new, [*new[:200], *[None] * 400])) == []
 
 
+def test_gold_that_is_a_copy_of_the_judge_blocks_a_gain():
+    assert codes(certify_with_gold(OLD, NEW, JUDGE, report=JUDGE, counts=COUNTS)) == ["judge-only"]
+    assert codes(certify_with_gold(OLD, NEW, JUDGE, report=[1, *JUDGE[1:]], counts=COUNTS)) == []
+
+
 def test_a_confidence_given_as_alpha_is_refused():
     for test in (certify, certify_with_gold):
         with pytest.raises(ValueError, match=r"such as 0\.05"):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.commands import read_csv, truegain, write_csv
 from support.labelling import JUDGE, NEW, OLD, THIRD, write_logs
-from support.saved_audits import begin, grade, graded_status, standing, started, status
+from support.saved_audits import begin, grade, graded_status, honestly, standing, started, status
 
 from truegain.evidence.audit_file import AuditFile
 
@@ -163,9 +163,26 @@ def test_of_conflicting_grades_the_first_stands_in_any_order_of_files():
     grade(started(logs, out="first.audit"), how=lambda text: 1, rounds=1)
     grade(started(logs, out="second.audit"), how=lambda text: 0, rounds=1)
     for files in (("first.audit", "second.audit"), ("second.audit", "first.audit")):
-        run = begin(logs, "--reuse", *files, out=f"{files[0]}.next")
+        assert "--allow reversed-grades" in begin(logs, "--reuse", *files).err
+        run = begin(logs, "--reuse", *files, "--allow", "reversed-grades", out=f"{files[0]}.next")
         assert (
             list(earlier_grades(f"{files[0]}.next").values()) == [[1, 1]] * 10 and "20 answers" in run.prose
+        )
+
+
+def test_copies_of_a_grade_do_not_hide_a_reversed_audit_and_a_few_slips_are_no_sign_of_one():
+    logs = write_logs(n=40)
+    grade(started(logs, out="first.audit"), rounds=3)
+    started(logs, "--reuse", "first.audit", out="copy.audit")
+    turned = {
+        "reversed": lambda text: "poor" in text,
+        "slips": lambda text: honestly(text) ^ (text[-1] < "3"),
+    }
+    for name, how in turned.items():
+        grade(started(logs, out=f"{name}.audit"), how=lambda text, how=how: int(how(text)), rounds=1)
+        run = begin(logs, "--reuse", "first.audit", "copy.audit", f"{name}.audit", out=f"{name}.next")
+        assert (run.status, "--allow reversed-grades" in run.err) == (
+            (2, True) if name == "reversed" else (0, False)
         )
 
 

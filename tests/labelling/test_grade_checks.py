@@ -8,9 +8,9 @@ from truegain import start_audit
 ROWS = range(60)
 
 
-def model(name="m.csv", **columns):
-    rows = [[n, f"Q{n}", "key", f"{name} {n}", *(cell(n) for cell in columns.values())] for n in ROWS]
-    return write_csv(name, rows, ["id", "question", "reference", "answer", *columns])
+def model(name="m.csv", rows=ROWS, **columns):
+    cells = [[n, f"Q{n}", "key", f"{name} {n}", *(cell(n) for cell in columns.values())] for n in rows]
+    return write_csv(name, cells, ["id", "question", "reference", "answer", *columns])
 
 
 def sample(source, **options):
@@ -23,6 +23,25 @@ def test_grades_out_of_one_do_not_slip_under_a_margin_out_of_ten():
     with pytest.raises(ValueError, match="different-scales"):
         start_audit(files, "a.audit", **options)
     assert not start_audit(files, "a.audit", **options | {"grades": [0, 1], "margin": 0.09})
+
+
+def test_grades_out_of_one_do_not_meet_new_ones_out_of_ten():
+    files = [model("old.csv", human=lambda n: n % 2), model("new.csv", human=lambda n: 8 if n < 9 else "")]
+    with pytest.raises(ValueError, match="different-scales"):
+        start_audit(files, "a.audit", human="human", range=(0, 10))
+
+
+def test_a_copy_of_the_judges_scores_is_not_taken_for_peoples_grades():
+    with pytest.raises(ValueError, match="judge-only"):
+        sample(model(rows=range(100), score=lambda n: n > 2, human=lambda n: n > 2))
+    assert sample(model(rows=range(100), score=lambda n: n > 2, human=lambda n: n > 3))
+
+
+def test_an_answer_that_a_spreadsheet_took_for_a_formula_is_lost():
+    rows = [[n, f"Q{n}", "#NAME?" if n < 3 else f"old {n}", 1] for n in ROWS]
+    old = write_csv("old.csv", rows, ["id", "question", "answer", "score"])
+    with pytest.raises(ValueError, match="lost-text"):
+        start_audit([old, model("new.csv", score=lambda n: 1)], "a.audit")
 
 
 @pytest.mark.parametrize(("bad", "undrawn"), [("timeout", "1"), ("N/A", "")])

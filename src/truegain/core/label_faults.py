@@ -23,6 +23,8 @@ _PRINTED_NULLS = frozenset({"nan", "<na>", "#n/a", "null"})
 _PLACEHOLDERS = frozenset({-1, -9, -99, -100, -999, -9999})
 # Five rows that all go one way are the fewest that pass a sign test at the usual level.
 DECISIVE_ROWS = 5
+# People who labelled every one of so many rows would have differed from a judge somewhere.
+TOO_MANY_TO_AGREE = 100
 _ENOUGH_ROWS = 8
 _COMMON_SHARE = 0.05
 _MOST_FRACTIONS = 20

@@ -12,6 +12,7 @@ from truegain.certification.assumptions import SLICE_ASSUMPTION, grades_as_answe
 from truegain.core.checks import check_alpha, check_fraction
 from truegain.core.gate import Blocker
 from truegain.core.interval import Interval
+from truegain.core.label_faults import TOO_MANY_TO_AGREE
 from truegain.core.results import verdict_of
 from truegain.core.slices import Slice, slice_blockers
 from truegain.gold.certificate import GoldCertificate
@@ -163,6 +164,12 @@ def _doubts_about_a_gain(
     yield from slice_blockers(slices)
     yield from slice_blockers(exposed, part="class")
     yield from grades_as_answers(table.labels.classes)
+    if table.counts.sum() >= TOO_MANY_TO_AGREE and not table.total(table.gold != table.report):
+        yield Blocker(
+            "judge-only",
+            "The gold labels equal the judge's on every row, as if they were copied from them. Give as gold "
+            "only what people labelled.",
+        )
     if _seems_pasted(table):
         yield Blocker(
             "misplaced-gold",

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truegain.core.gate import Blocker
+from truegain.core.label_faults import DECISIVE_ROWS
 from truegain.core.settings import setting
 from truegain.core.wording import counted, listed, named
 from truegain.evidence.audit_contents import (
@@ -46,10 +47,13 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
                 subjects.add(_subject(item))
                 if alike:
                     found[graded].append(dated)
-    reused, conflicts = set[Hashable](), set[Hashable]()
+    reused, conflicts, opposite = set[Hashable](), set[Hashable](), dict[Hashable, bool]()
+    half_the_scale = abs(settings.grades[-1] - settings.grades[0]) / 2
 
     def first_grade(item: Item, system: int, given: Grade | None) -> Grade | None:
         grades = found.get(graded := _what_is_graded(settings, item, system), [])
+        if len(numbers := _gradings([*grades, (-math.inf, given)])) > 1:
+            opposite[graded] = max(numbers) - min(numbers) > half_the_scale
         if grades and given is None:
             given = min(grades, key=lambda dated: (dated[0], str(dated[1])))[1]
             reused.add(graded)
@@ -62,6 +66,12 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         notes.append(
             f"Graded differently at different times: {counted(len(conflicts), 'answer')}. The first stands."
         )
+    if (turned := sum(opposite.values())) >= DECISIVE_ROWS and 2 * turned > len(opposite):
+        message = (
+            f"Of {counted(len(opposite), 'answer')} graded more than once, {turned:,} got opposite grades. "
+            f"One audit may have been graded the wrong way round: leave it out of {setting('reuse')}."
+        )
+        settings = replace(settings, blockers=[*settings.blockers, Blocker("reversed-grades", message)])
     if unlike:
         notes.append(f"Not reused, as the scale or the instructions were different: {listed(unlike, 3)}.")
     if repeated:
@@ -73,6 +83,13 @@ def reuse_grades(settings: Settings, items: list[Item], paths: Sequence[Path]) -
         )
     before = any(_subject(item) in subjects for item in items)
     return replace(settings, notes=[*settings.notes, *notes], audited_before=before), filled
+
+
+def _gradings(grades: Sequence[tuple[float, Grade | None]]) -> list[float]:
+    """A number for each time that an answer was graded. An undated grade may be a reused copy."""
+    dated = [grade for at, grade in set(grades) if at > -math.inf]
+    undated = {grade for _, grade in grades}.difference(dated)
+    return [grade for grade in (*dated, *undated) if isinstance(grade, int | float)]
 
 
 def with_exported(settings: Settings, items: list[Item], rows: Sequence[Row]) -> tuple[Settings, list[Item]]:

@@ -8,7 +8,7 @@ import numpy as np
 from truegain.auditing.doubts import SHRUNKEN_GRADES, seem_shrunken
 from truegain.certification.comparators import sign_test
 from truegain.core.gate import Blocker
-from truegain.core.label_faults import DECISIVE_ROWS
+from truegain.core.label_faults import DECISIVE_ROWS, TOO_MANY_TO_AGREE
 from truegain.core.settings import setting
 from truegain.core.spelling import canonical
 from truegain.core.transcript import Response
@@ -20,6 +20,8 @@ from truegain.reading.items import Items
 from truegain.reading.names import CONDUCT, NO_CONDUCT, names_a_model
 
 _BEYOND_A_JUDGES_NOISE = 0.01
+# What a spreadsheet leaves of an answer that it took for a formula, such as a list that begins with a dash.
+_FORMULA_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!")
 _SHORTEST_LIMIT = 100  # characters
 
 
@@ -27,7 +29,7 @@ def doubts_at_the_start(settings: Settings, read: Items, items: Sequence[Item]) 
     """Refuse what would be misread, and yield a blocker for what may be."""
     # On a fixed set every item counts once, however it depends on the others.
     yield from (each for each in read.blockers if (each.code, settings.scope) != ("dependent-items", "set"))
-    if _is_a_judges(read):
+    if _is_a_judges(read) or _copies_a_judge(settings, read, items):
         doubt = f"{named(read.request.human)} is given as people's grades, but seems to be a judge's scores."
         yield Blocker("judge-only", f"{doubt} Name the column that people filled in.")
     yield from _check_units(settings)
@@ -48,6 +50,15 @@ def _is_a_judges(read: Items) -> bool:
     is_beside_the_judge = read.request.human_file is None or bool(read.exported)
     is_namesake = canonical(name) in map(canonical, read.judges or ["score"])
     return names_a_model(name) or (is_namesake and is_beside_the_judge)
+
+
+def _copies_a_judge(settings: Settings, read: Items, items: Sequence[Item]) -> bool:
+    if read.exported or len(items) < TOO_MANY_TO_AGREE:
+        return False
+    return any(
+        all(item.earlier == [scores[judge] for scores in item.scores] for item in items)
+        for judge in range(len(settings.judges))
+    )
 
 
 def _check_units(settings: Settings) -> Iterator[Blocker]:
@@ -76,8 +87,9 @@ def _check_answers(settings: Settings, items: Sequence[Item]) -> Iterator[Blocke
         if lost:
             yield Blocker(
                 "lost-text",
-                f"{named(name)} has {counted(len(lost), 'blank answer')} that no judge marked as wrong: "
-                f"{listed(lost, 3)}. People would grade the blank, and two blanks tie unseen. {advice}.",
+                f"{named(name)} has a blank, or an error such as #NAME?, for {counted(len(lost), 'answer')} "
+                f"that no judge marked as wrong: {listed(lost, 3)}. People would grade that, and two such "
+                f"answers tie unseen. {advice}.",
             )
         if length := _cut_at(answer.text for item in items if (answer := item.answers[system])):
             yield Blocker(
@@ -107,9 +119,8 @@ def _blank(answer: Response | None) -> bool:
         return False
     said = (turn for turn in answer.turns if turn.role == "assistant")
     acted = any(name in CONDUCT and text.strip() not in NO_CONDUCT for name, text in answer.shown)
-    return not (
-        acted or answer.text.strip() or any(turn.text.strip() or turn.calls or turn.images for turn in said)
-    )
+    has_text = answer.text.strip() not in ("", *_FORMULA_ERRORS)
+    return not (acted or has_text or any(turn.text.strip() or turn.calls or turn.images for turn in said))
 
 
 def _cut_at(texts: Iterable[str]) -> int:
@@ -175,15 +186,12 @@ def _check_grades(settings: Settings, items: Items) -> Iterator[Blocker]:
             _check_whole_sample(cells - words)
     if settings.ask != "grade":
         return
-    numbers = {
-        number
-        for cell in set[str]().union(*columns)
-        if not are_verdicts({cell})
-        for number in numbers_in({cell}, settings.score_range)
-    }
-    tests_an_amount = settings.margin or settings.tolerance or settings.bar is not None
-    if tests_an_amount and seem_shrunken(np.array(list(numbers)), settings.score_range[1]):
-        yield SHRUNKEN_GRADES
+    # New grades will be on the audit's scale, so here it matters even if no amount is tested.
+    for cells in columns:
+        numbers = numbers_in({cell for cell in cells if not are_verdicts({cell})}, settings.score_range)
+        if seem_shrunken(np.array(list(numbers)), settings.score_range[1]):
+            yield SHRUNKEN_GRADES
+            return
 
 
 def _check_whole_sample(cells: set[str]) -> None:

@@ -95,7 +95,8 @@ _OF_THE_MEASUREMENT = words_of(
 _EARLIER = words_of("old before baseline incumbent previous prod production current control champion")
 _LATER = words_of("new after candidate challenger next staging proposed treatment")
 # Alone, one of these may be part of any name, as in "bert-base".
-_PLAIN, _CHANGED = words_of("base main master original"), words_of("tuned finetuned ft sft lora pr branch")
+_PLAIN = words_of("base main master original last")
+_CHANGED = words_of("tuned finetuned ft sft lora pr branch this")
 _VERSION = re.compile(
     r"(?i)(?<![a-z])(?:v|version|step|epoch|ckpt|checkpoint)[-_ ]?\d[\d.]*(?<!\.)|20\d\d-?\d\d-?\d\d"
 )

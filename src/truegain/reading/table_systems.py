@@ -117,7 +117,8 @@ def described(runs: Runs) -> Runs:
     columns = (written.get(name, set()) for name in GRADERS)
     named = [names for names in columns if len(names) <= _MOST_GRADERS and not numbers_in(names, (-inf, inf))]
     grader = ", ".join(sorted(written.get("scorer", set()).union(*named)))
-    by_model = set(runs.scores) if names_a_model(grader) else runs.by_model
+    is_a_models = any(map(names_a_model, (grader, *written.get("metric", ()))))
+    by_model = set(runs.scores) if is_a_models else runs.by_model
     graders = dict.fromkeys(runs.scores, grader)
     return replace(runs, measures=runs.measures | written, graders=graders, by_model=by_model)
 
