@@ -25,8 +25,10 @@ def test_grades_out_of_one_do_not_slip_under_a_margin_out_of_ten():
     assert not start_audit(files, "a.audit", **options | {"grades": [0, 1], "margin": 0.09})
 
 
-def test_grades_out_of_one_do_not_meet_new_ones_out_of_ten():
-    files = [model("old.csv", human=lambda n: n % 2), model("new.csv", human=lambda n: 8 if n < 9 else "")]
+@pytest.mark.parametrize("first", [0, "cannot tell"])
+def test_grades_out_of_one_do_not_meet_new_ones_out_of_ten(first):
+    old = model("old.csv", human=lambda n: n % 2 if n else first)
+    files = [old, model("new.csv", human=lambda n: 8 if n < 9 else "")]
     with pytest.raises(ValueError, match="different-scales"):
         start_audit(files, "a.audit", human="human", range=(0, 10))
 

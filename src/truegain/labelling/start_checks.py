@@ -188,8 +188,9 @@ def _check_grades(settings: Settings, items: Items) -> Iterator[Blocker]:
         return
     # New grades will be on the audit's scale, so here it matters even if no amount is tested.
     for cells in columns:
-        numbers = numbers_in({cell for cell in cells if not are_verdicts({cell})}, settings.score_range)
-        if seem_shrunken(np.array(list(numbers)), settings.score_range[1]):
+        # One cell at a time, or a single "cannot tell" would hide the numbers.
+        found = (numbers_in({cell}, settings.score_range) for cell in cells if not are_verdicts({cell}))
+        if seem_shrunken(np.array(list(set[float]().union(*found))), settings.score_range[1]):
             yield SHRUNKEN_GRADES
             return
 
