@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from truegain.comparison.gain_bounds import Design, Gains
 from truegain.comparison.pairing import Pool, Side, mean_of
@@ -74,9 +75,7 @@ def _doubts_about_the_runs(pool: Pool, a: Side, b: Side, design: Design) -> Iter
             "same-run",
             f"{named(b.name)} has the incumbent's score on every item. Check that it is not the same run.",
         )
-    if a.ungraded.mean() > b.ungraded.mean() and not _is_shown(
-        pool, replace(a, scores=np.where(a.ungraded, np.nan, a.scores)), b, design
-    ):
+    if a.ungraded.mean() > b.ungraded.mean() and _needs_to_be_wrong(a.ungraded, pool, a, b, design):
         yield Blocker(
             "ungraded-runs",
             f"More runs of {called(a.name)} than of {called(b.name)} have no score, and the verdict needs "
@@ -93,7 +92,7 @@ def _outage(pool: Pool, a: Side, b: Side, design: Design) -> Iterator[Blocker]:
     if not failed.any():
         return
     failed &= b.means[a.items] != worst  # What both fail may just be hard, and adds nothing to the gain.
-    if not _is_shown(pool, replace(a, scores=np.where(failed, np.nan, a.scores)), b, design):
+    if _needs_to_be_wrong(failed, pool, a, b, design):
         yield Blocker(
             "ungraded-runs",
             f"From id {named(pool.ids[a.items[failed.argmax()]])} on, {called(a.name)} has the worst score "
@@ -102,6 +101,11 @@ def _outage(pool: Pool, a: Side, b: Side, design: Design) -> Iterator[Blocker]:
             "again. If the rows were sorted, or it really fails there, say so with "
             f"{setting('allow', 'ungraded-runs')}.",
         )
+
+
+def _needs_to_be_wrong(runs: NDArray[np.bool_], pool: Pool, a: Side, b: Side, design: Design) -> bool:
+    """Whether the verdict falls if these runs of the incumbent have no score."""
+    return not _is_shown(pool, replace(a, scores=np.where(runs, np.nan, a.scores)), b, design)
 
 
 def _is_shown(pool: Pool, a: Side, b: Side, design: Design) -> bool:
